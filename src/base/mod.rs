@@ -1,0 +1,15 @@
+//! What every step shares, knowing no genomics: parameters, notes, refusals and parallel work.
+
+mod note;
+pub mod parameters;
+mod pool;
+mod problem;
+#[cfg(target_arch = "wasm32")]
+pub mod remote;
+mod settings;
+pub mod words;
+
+pub use note::Note;
+pub use pool::Pool;
+pub use problem::{Answer, Problem, Result};
+pub use settings::Settings;

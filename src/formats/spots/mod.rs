@@ -1,0 +1,1 @@
+//! Spot-level files from array scanners.

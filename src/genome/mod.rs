@@ -1,0 +1,10 @@
+//! Chromosomes, assemblies, bands and genes.
+
+mod assembly;
+mod chromosome;
+pub mod genes;
+mod locus;
+
+pub use assembly::{Arm, Band, Build, Genome, Span};
+pub use chromosome::Chromosome;
+pub use locus::Locus;

@@ -1,0 +1,31 @@
+//! Karyolens shows which parts of a tumour's chromosomes are gained or lost, from gene expression or array-CGH.
+//!
+//! A module uses only those listed before it here. `docs/architecture.md` has the overview.
+
+pub mod base;
+pub mod stats;
+
+pub mod genome;
+
+pub mod model;
+pub mod plot;
+
+pub mod present;
+
+pub mod calling;
+pub mod segment;
+
+pub mod clinical;
+pub mod expression;
+pub mod paired;
+pub mod patterns;
+pub mod recurrence;
+pub mod spatial;
+
+pub mod formats;
+pub mod simulate;
+
+pub mod views;
+
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,99 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Method, Profile};
+use crate::base::Note;
+use crate::genome::{Genome, Locus};
+
+/// A stretch of even copy number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Segment {
+    /// Where it lies.
+    pub locus: Locus,
+    /// The number of probes measured in it; 0 if a file did not say.
+    pub probes: u32,
+    /// Its log2 ratio.
+    pub log2: f32,
+    /// The standard error of that ratio as the method sees it, before calibration; NaN if unknown.
+    pub error: f32,
+}
+
+/// One sample's copy number as a method estimates it, before any call is made.
+#[derive(Clone, Debug, Default)]
+pub struct Estimate {
+    /// The sample's name.
+    pub name: String,
+    /// Whether it served as a reference for the others.
+    pub is_reference: bool,
+    /// The log2 ratios that were segmented; `None` where the user brought segments.
+    pub profile: Option<Profile>,
+    /// A smooth fit at the profile's probes, from methods whose own result is a curve. Plots show it.
+    pub curve: Option<Vec<f32>>,
+    /// The probes that the segmenter set aside as outliers, in order.
+    pub outliers: Vec<u32>,
+    /// The segments, in genome order and not overlapping.
+    pub segments: Vec<Segment>,
+    /// The standard deviation of a typical probe about its segment, in log2 units.
+    pub noise: Option<f32>,
+    /// The share of the sample's variance across genes that the reference explains.
+    pub reference_fit: Option<f32>,
+}
+
+/// What was measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Assay {
+    /// Gene expression, from which copy number is inferred.
+    Expression,
+    /// DNA log2 ratios or segments.
+    Dna,
+    /// The user's own calls; a segment's `log2` is -1, 0 or 1.
+    Statuses,
+}
+
+/// A stretch that is not assessed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mask {
+    /// Where it lies.
+    pub locus: Locus,
+    /// Why, in a few words: "HLA genes".
+    pub reason: String,
+}
+
+/// A sample that could not be analysed. The rest of the cohort goes on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    /// The sample's name.
+    pub name: String,
+    /// Why, as a sentence.
+    pub reason: String,
+}
+
+/// What a method makes of all samples.
+#[derive(Clone, Debug)]
+pub struct Estimates {
+    /// The genome that they lie on.
+    pub genome: Arc<Genome>,
+    /// What was measured.
+    pub assay: Assay,
+    /// The method; `None` where the user brought segments or calls.
+    pub method: Option<Method>,
+    /// The samples, in the order of the input.
+    pub samples: Vec<Arc<Estimate>>,
+    /// The samples that could not be analysed.
+    pub failures: Vec<Failure>,
+    /// The stretches that the method does not assess, sorted.
+    pub masks: Vec<Mask>,
+    /// What was decided on the way.
+    pub notes: Vec<Note>,
+    /// The reference in use as a file that can be dropped in later, where the method can save one.
+    pub saved_reference: Option<Vec<u8>>,
+}
+
+impl Estimates {
+    /// A result with no samples yet.
+    pub fn new(genome: Arc<Genome>, assay: Assay, method: Option<Method>) -> Self {
+        let (samples, failures, masks, notes) = Default::default();
+        Self { genome, assay, method, samples, failures, masks, notes, saved_reference: None }
+    }
+}

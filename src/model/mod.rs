@@ -1,0 +1,17 @@
+//! The data that steps hand to one another, whatever was measured.
+
+mod calls;
+mod cohort;
+mod estimate;
+mod measurements;
+mod method;
+mod profile;
+mod sheet;
+
+pub use calls::*;
+pub use cohort::{Cohort, Sample};
+pub use estimate::*;
+pub use measurements::*;
+pub use method::Method;
+pub use profile::{Probes, Profile};
+pub use sheet::*;

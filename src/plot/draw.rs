@@ -1,0 +1,318 @@
+use plotters::coord::ranged1d::Ranged;
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters_backend::DrawingErrorKind;
+
+use super::{Align, Axis, Figure, Frame, Ink, Mark, Panel, Theme, Ticks};
+
+const FONT_SIZE: f64 = 12.0;
+/// An estimate that holds for every backend's font, so that layout is the same in all of them.
+const CHARACTER_WIDTH: f64 = 6.6;
+
+/// A raster at device resolution. plotters has no fast bitmap path, so each target paints these before [`draw`].
+pub struct Picture {
+    /// The left and top edge, in device pixels.
+    pub origin: (u32, u32),
+    /// The width and height, in device pixels.
+    pub size: (u32, u32),
+    /// Red, green, blue and opacity, row by row.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+/// The rasters of a figure, at `scale` device pixels to the CSS pixel.
+pub fn pictures(figure: &Figure, theme: Theme, scale: f64) -> impl Iterator<Item = Picture> {
+    figure.panels.iter().filter_map(move |panel| {
+        let raster =
+            panel.raster.as_ref().filter(|raster| raster.columns > 0 && raster.cells.len() >= raster.columns)?;
+        let Frame { left, top, width, height } = panel.frame;
+        let [left, top, width, height] = [left, top, width, height].map(|length| (length * scale).round() as usize);
+        let mut palette = [[0; 4]; 256];
+        for (colour, ink) in palette.iter_mut().zip(&raster.palette) {
+            let [red, green, blue] = ink.rgb(theme);
+            *colour = [red, green, blue, u8::MAX];
+        }
+        let rows = raster.cells.len() / raster.columns;
+        let nearest =
+            |pixel: usize, cells: usize, pixels: usize| (pixel as u64 * cells as u64 / pixels as u64) as usize;
+        let columns: Vec<usize> = (0..width).map(|pixel| nearest(pixel, raster.columns, width)).collect();
+        let mut pixels = Vec::with_capacity(width * height);
+        for line in 0..height {
+            let row = nearest(line, rows, height);
+            if line > 0 && row == nearest(line - 1, rows, height) {
+                pixels.extend_from_within(pixels.len() - width..);
+            } else {
+                let cells = &raster.cells[row * raster.columns..];
+                pixels.extend(columns.iter().map(|&column| palette[usize::from(cells[column])]));
+            }
+        }
+        Some(Picture { origin: (left as u32, top as u32), size: (width as u32, height as u32), pixels })
+    })
+}
+
+type Drawn<Backend> = Result<(), DrawingErrorKind<<Backend as DrawingBackend>::ErrorType>>;
+
+/// Draws a figure's axes and marks over its background and [`pictures`].
+pub fn draw<Backend: DrawingBackend>(
+    figure: &Figure,
+    backend: &mut Backend,
+    theme: Theme,
+    scale: f64,
+) -> Drawn<Backend> {
+    for panel in &figure.panels {
+        let mut painter = Painter { backend, panel, theme, scale, labels: Vec::new() };
+        painter.axes()?;
+        panel.marks.iter().try_for_each(|mark| painter.mark(mark))?;
+        painter.surround()?;
+    }
+    backend.present()
+}
+
+struct Painter<'a, Backend> {
+    backend: &'a mut Backend,
+    panel: &'a Panel,
+    theme: Theme,
+    scale: f64,
+    /// The left end, right end and middle height of each label so far.
+    labels: Vec<[f64; 3]>,
+}
+
+fn text_width(text: &str) -> f64 {
+    text.chars().count() as f64 * CHARACTER_WIDTH
+}
+
+/// Keeps both ends of a long name, since either may be what tells it from its neighbours.
+fn shortened(text: &str, room: f64) -> String {
+    let (characters, most): (Vec<char>, _) = (text.chars().collect(), (room / CHARACTER_WIDTH).max(3.0) as usize);
+    if characters.len() <= most {
+        return text.into();
+    }
+    let (head, tail) = (&characters[..(most - 1) / 2], &characters[characters.len() - most / 2..]);
+    head.iter().chain(&['…']).chain(tail).collect()
+}
+
+/// Each tick as its share of the way along the axis, with its label.
+fn ticks(axis: &Axis, most: f64) -> Vec<(f64, String)> {
+    let (from, to) = axis.range;
+    let labelled = match &axis.ticks {
+        Ticks::At(labels) => labels.clone(),
+        Ticks::Round if (to - from).is_normal() => {
+            let round = RangedCoordf64::from(from.min(to)..from.max(to)).key_points((most as usize).max(3));
+            let label = |value: f64| ((value * 1e9).round() / 1e9 + 0.0).to_string().replace('-', "−");
+            round.into_iter().map(|value| (value, label(value))).collect()
+        }
+        _ => Vec::new(),
+    };
+    let shares = labelled.into_iter().map(|(value, label)| ((value - from) / (to - from), label));
+    shares.filter(|(share, _)| (-1e-9..=1.0 + 1e-9).contains(share)).collect()
+}
+
+/// The part of a line that lies within the unit square.
+fn clipped(from: (f64, f64), to: (f64, f64)) -> Option<[(f64, f64); 2]> {
+    let (mut enter, mut leave) = (0.0f64, 1.0f64);
+    for (start, step) in [(from.0, to.0 - from.0), (from.1, to.1 - from.1)] {
+        if !step.is_finite() || (step == 0.0 && !(0.0..=1.0).contains(&start)) {
+            return None;
+        }
+        if step != 0.0 {
+            let (first, second) = (-start / step, (1.0 - start) / step);
+            (enter, leave) = (enter.max(first.min(second)), leave.min(first.max(second)));
+        }
+    }
+    let at = |share: f64| (from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1));
+    (enter <= leave).then(|| [at(enter), at(leave)])
+}
+
+impl<Backend: DrawingBackend> Painter<'_, Backend> {
+    fn colour(&self, ink: Ink, opacity: f64) -> RGBAColor {
+        let [red, green, blue] = ink.rgb(self.theme);
+        RGBAColor(red, green, blue, opacity)
+    }
+
+    /// From data coordinates to the unit square.
+    fn shares(&self, (x, y): (f64, f64)) -> (f64, f64) {
+        let share = |value, (from, to): (f64, f64)| (value - from) / (to - from);
+        (share(x, self.panel.x.range), share(y, self.panel.y.range))
+    }
+
+    /// From the unit square to CSS pixels.
+    fn place(&self, (x, y): (f64, f64)) -> (f64, f64) {
+        let frame = self.panel.frame;
+        (frame.left + x * frame.width, frame.top + (1.0 - y) * frame.height)
+    }
+
+    fn device(&self, (x, y): (f64, f64)) -> (i32, i32) {
+        ((x * self.scale).round() as i32, (y * self.scale).round() as i32)
+    }
+
+    fn stroke(&mut self, path: &[(i32, i32)], ink: Ink, width: f64) -> Drawn<Backend> {
+        let style = self.colour(ink, 1.0).stroke_width((width * self.scale).round().max(1.0) as u32);
+        match *path {
+            [] | [_] => Ok(()),
+            [from, to] => self.backend.draw_line(from, to, &style),
+            _ => self.backend.draw_path(path.iter().copied(), &style),
+        }
+    }
+
+    fn rule(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink) -> Drawn<Backend> {
+        self.stroke(&[from, to].map(|end| self.device(self.place(end))), ink, 1.0)
+    }
+
+    fn fill(&mut self, top_left: (f64, f64), bottom_right: (f64, f64), ink: Ink, opacity: f64) -> Drawn<Backend> {
+        let (from, to) = (self.device(top_left), self.device(bottom_right));
+        let style = self.colour(ink, opacity).filled();
+        self.backend.draw_rect(from, (to.0.max(from.0 + 1), to.1.max(from.1 + 1)), &style, true)
+    }
+
+    fn text(&mut self, text: &str, at: (f64, f64), align: Align, ink: Ink, turn: FontTransform) -> Drawn<Backend> {
+        let anchor = Pos::new([HPos::Left, HPos::Center, HPos::Right][align as usize], VPos::Center);
+        // The SVG and bitmap backends take a size as the line height, and the canvas as the em.
+        let line_height = if std::any::type_name::<Backend>().contains("Canvas") { 1.0 } else { 1.2 };
+        let font = ("sans-serif", FONT_SIZE * line_height * self.scale).into_font().transform(turn);
+        self.backend.draw_text(text, &font.color(&self.colour(ink, 1.0)).pos(anchor), self.device(at))
+    }
+
+    /// Draws text unless it would cover earlier text.
+    fn label(&mut self, text: &str, at: (f64, f64), align: Align, ink: Ink) -> Drawn<Backend> {
+        let left = at.0 - text_width(text) * [0.0, 0.5, 1.0][align as usize];
+        let right = left + text_width(text) + 2.0;
+        if self
+            .labels
+            .iter()
+            .any(|other| left < other[1] && other[0] < right && (at.1 - other[2]).abs() < FONT_SIZE - 0.5)
+        {
+            return Ok(());
+        }
+        self.labels.push([left, right, at.1]);
+        self.text(text, at, align, ink, FontTransform::None)
+    }
+
+    fn axes(&mut self) -> Drawn<Backend> {
+        let Panel { x, y, frame, .. } = self.panel;
+        let has_grid = |axis: &Axis| matches!(axis.ticks, Ticks::Round) && self.panel.raster.is_none();
+        let (has_x_grid, has_y_grid) = (has_grid(x), has_grid(y));
+        for (share, label) in ticks(x, frame.width / 60.0) {
+            if has_x_grid {
+                self.rule((share, 0.0), (share, 1.0), Ink::Grid)?;
+            }
+            self.label(
+                &label,
+                (self.place((share, 0.0)).0, frame.top + frame.height + 11.0),
+                Align::Centre,
+                Ink::Muted,
+            )?;
+        }
+        let mut widest: f64 = 0.0;
+        for (share, label) in ticks(y, frame.height / 24.0) {
+            if has_y_grid {
+                self.rule((0.0, share), (1.0, share), Ink::Grid)?;
+            }
+            let label = shortened(&label, self.panel.left_margin.unwrap_or(frame.left) - 10.0);
+            widest = widest.max(text_width(&label));
+            self.label(&label, (frame.left - 6.0, self.place((0.0, share)).1), Align::Right, Ink::Muted)?;
+        }
+        let (middle_x, middle_y) = self.place((0.5, 0.5));
+        let below = frame.top + frame.height + if matches!(x.ticks, Ticks::None) { 11.0 } else { 29.0 };
+        self.text(&x.title, (middle_x, below), Align::Centre, Ink::Text, FontTransform::None)?;
+        let beside = (frame.left - widest - 18.0).max(8.0);
+        self.text(&y.title, (beside, middle_y), Align::Centre, Ink::Text, FontTransform::Rotate270)
+    }
+
+    /// The outline, heading and key.
+    fn surround(&mut self) -> Drawn<Backend> {
+        let Panel { frame, title, legend, is_outlined, .. } = self.panel;
+        let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];
+        for side in corners.windows(2).filter(|_| *is_outlined) {
+            self.rule(side[0], side[1], Ink::Shade(0.35))?;
+        }
+        let (title, line) = (shortened(title, frame.width + Figure::RIGHT_MARGIN), frame.top - 11.0);
+        self.text(&title, (frame.left, line), Align::Left, Ink::Text, FontTransform::None)?;
+        let room = (frame.width - text_width(&title)) / legend.len() as f64 - 26.0;
+        let is_crowded = legend.iter().map(|(_, text)| text_width(text)).sum::<f64>() > room * legend.len() as f64;
+        let mut left = frame.left + frame.width + 12.0;
+        for (ink, text) in legend.iter().rev() {
+            let text = if is_crowded { shortened(text, room) } else { text.clone() };
+            left -= text_width(&text) + 26.0;
+            self.fill((left, line - 5.0), (left + 10.0, line + 5.0), *ink, 1.0)?;
+            self.text(&text, (left + 14.0, line), Align::Left, Ink::Muted, FontTransform::None)?;
+        }
+        Ok(())
+    }
+
+    fn mark(&mut self, mark: &Mark) -> Drawn<Backend> {
+        let is_inside = |&(x, y): &(f64, f64)| (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y);
+        match mark {
+            Mark::Points { at, radius, ink, opacity } => {
+                let (style, radius) = (self.colour(*ink, *opacity).filled(), (radius * self.scale).round().max(1.0));
+                for &point in at {
+                    if let Some(point) = Some(self.shares(point)).filter(is_inside) {
+                        self.backend.draw_circle(self.device(self.place(point)), radius as u32, &style, true)?;
+                    }
+                }
+                Ok(())
+            }
+            Mark::Line { through, width, ink, is_dashed } => self.line(through, *width, *ink, *is_dashed),
+            Mark::Boxes { corners, ink, opacity } => {
+                for &[x0, y0, x1, y1] in corners.iter().filter(|corners| !corners.iter().any(|value| value.is_nan())) {
+                    let (from, to) = (self.shares((x0, y0)), self.shares((x1, y1)));
+                    let (left, right) = (from.0.min(to.0).max(0.0), from.0.max(to.0).min(1.0));
+                    let (bottom, top) = (from.1.min(to.1).max(0.0), from.1.max(to.1).min(1.0));
+                    if left <= right && bottom <= top {
+                        self.fill(self.place((left, top)), self.place((right, bottom)), *ink, *opacity)?;
+                    }
+                }
+                Ok(())
+            }
+            Mark::Label { at, text, align, ink } => {
+                let Some(at) = Some(self.shares(*at)).filter(is_inside) else { return Ok(()) };
+                let (Frame { left, width, .. }, (x, y)) = (self.panel.frame, self.place(at));
+                let half = if *align == Align::Centre { (text_width(text) / 2.0).min(width / 2.0) } else { 0.0 };
+                self.label(text, (x.max(left + half).min(left + width - half), y), *align, *ink)
+            }
+        }
+    }
+
+    fn line(&mut self, through: &[(f64, f64)], width: f64, ink: Ink, is_dashed: bool) -> Drawn<Backend> {
+        const DASH: f64 = 4.0;
+        let mut path: Vec<(i32, i32)> = Vec::new();
+        for pair in through.windows(2) {
+            let Some(ends) = clipped(self.shares(pair[0]), self.shares(pair[1])) else { continue };
+            let [from, to] = ends.map(|end| self.place(end));
+            if is_dashed {
+                let dashes = (libm::hypot(to.0 - from.0, to.1 - from.1) / DASH).max(1.0);
+                let at =
+                    |dash: f64| (from.0 + (to.0 - from.0) * dash / dashes, from.1 + (to.1 - from.1) * dash / dashes);
+                for dash in (0..dashes as u32).step_by(2).map(f64::from) {
+                    self.stroke(&[self.device(at(dash)), self.device(at(dash + 1.0))], ink, width)?;
+                }
+                continue;
+            }
+            let (from, to) = (self.device(from), self.device(to));
+            if path.last() != Some(&from) {
+                self.stroke(&path, ink, width)?;
+                path = vec![from];
+            }
+            if from != to {
+                path.push(to);
+            }
+        }
+        self.stroke(&path, ink, width)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_cut_at_the_frame() {
+        assert_eq!(clipped((-1.0, 0.5), (3.0, 0.5)), Some([(0.0, 0.5), (1.0, 0.5)]));
+        assert_eq!(clipped((2.0, 0.0), (2.0, 1.0)), None);
+        assert_eq!(clipped((0.5, 0.5), (f64::NAN, 0.5)), None);
+    }
+
+    #[test]
+    fn long_names_keep_both_ends() {
+        assert_eq!(shortened("TCGA-06-0238-01", 7.5 * CHARACTER_WIDTH), "TCG…-01");
+    }
+}

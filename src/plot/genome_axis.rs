@@ -1,0 +1,107 @@
+use plotters::coord::ranged1d::Ranged;
+use plotters::coord::types::RangedCoordf64;
+
+use super::{Axis, Figure, Ink, Mark, Panel, Viewport};
+use crate::genome::{Band, Genome, Locus, Span};
+
+/// The visible stretch of the genome. Panels made from one of these line up, and zoom together in the page.
+#[derive(Clone, Copy)]
+pub struct GenomeAxis<'a> {
+    /// The genome.
+    pub genome: &'a Genome,
+    /// The ends of the visible stretch.
+    pub window: (f64, f64),
+    /// The number of device pixels across a panel. Reduce long data to this many values.
+    pub columns: usize,
+}
+
+impl<'a> GenomeAxis<'a> {
+    /// Room for sample names.
+    pub const LEFT_MARGIN: f64 = 124.0;
+
+    /// The axis for a viewport.
+    pub fn new(genome: &'a Genome, viewport: &Viewport) -> Self {
+        let width = viewport.width - Self::LEFT_MARGIN - Figure::RIGHT_MARGIN;
+        let window = viewport.window.unwrap_or((0.0, genome.length() as f64));
+        Self { genome, window, columns: ((width * viewport.pixel_ratio).round() as usize).max(1) }
+    }
+
+    /// The number of bases in one column.
+    pub fn bases_per_column(&self) -> f64 {
+        (self.window.1 - self.window.0) / self.columns as f64
+    }
+
+    /// The columns that a locus touches: at least one, if it is visible.
+    pub fn columns_of(&self, locus: Locus) -> std::ops::Range<usize> {
+        let (start, end) = self.genome.extent(locus);
+        let column = |position: f64| (position - self.window.0) / self.bases_per_column();
+        (column(start) as usize).min(self.columns)..(column(end).ceil() as usize).min(self.columns)
+    }
+
+    /// The visible part of each chromosome.
+    pub fn visible(&self) -> impl Iterator<Item = Locus> + use<'a> {
+        let (from, to) = self.window;
+        self.genome.spans.iter().filter_map(move |span| {
+            let start = (from - span.offset as f64 + 1.0).max(1.0);
+            let end = (to - span.offset as f64).min(span.locus.end.into());
+            (start <= end).then(|| Locus::new(span.locus.chromosome, start as u32, end as u32))
+        })
+    }
+
+    /// A rectangle over a locus, for [`Mark::Boxes`].
+    pub fn corners(&self, locus: Locus, bottom: f64, top: f64) -> [f64; 4] {
+        let (start, end) = self.genome.extent(locus);
+        [start, bottom, end, top]
+    }
+
+    /// A panel with lines between the chromosomes and no x labels. Put [`GenomeAxis::ideogram`] under the last one.
+    pub fn panel(&self, y: Axis) -> Panel {
+        let border = |span: &Span| [(span.offset as f64, y.range.0), (span.offset as f64, y.range.1), (f64::NAN, 0.0)];
+        let through = self.genome.spans.iter().skip(1).flat_map(border).collect();
+        let borders = Mark::Line { through, width: 1.0, ink: Ink::Shade(0.25), is_dashed: false };
+        let panel = Panel::new(Axis::hidden(self.window.0, self.window.1), y).with([borders]);
+        Panel { left_margin: Some(Self::LEFT_MARGIN), genome_length: Some(self.genome.length() as f64), ..panel }
+    }
+
+    /// The banded chromosomes, with their names or, within one chromosome, positions. Give it a row 14 pixels high.
+    pub fn ideogram(&self) -> Panel {
+        let bands = || self.visible().flat_map(|locus| self.genome.bands_in(locus));
+        let shapes = bands().map(|band| {
+            let inset = if band.stain == "acen" { 0.3 } else { 0.0 };
+            Mark::boxes([self.corners(band.locus, inset, 1.0 - inset)], Ink::Shade(darkness(band)))
+        });
+        let names = bands().filter_map(|band| {
+            let [start, _, end, _] = self.corners(band.locus, 0.0, 0.0);
+            let (start, end) = (start.max(self.window.0), end.min(self.window.1));
+            let ink = if darkness(band) > 0.45 { Ink::Paper } else { Ink::Text };
+            let fits = band.stain != "acen" && (end - start) / (self.window.1 - self.window.0) > 0.05;
+            fits.then(|| Mark::label((start.midpoint(end), 0.5), band.name, ink))
+        });
+        let build = self.genome.build;
+        let (name, ticks) = match self.visible().collect::<Vec<_>>()[..] {
+            [only] => (format!("chr{} · {build}", only.chromosome), self.megabase_ticks(only)),
+            ref several => {
+                let tick = |locus: &Locus| (self.genome.position(*locus), locus.chromosome.to_string());
+                (build.to_string(), several.iter().map(tick).collect())
+            }
+        };
+        let mut panel = self.panel(Axis::hidden(0.0, 1.0).labelled([(0.5, name)]));
+        panel.marks.splice(0..0, shapes.chain(names));
+        Panel { x: panel.x.labelled(ticks), ..panel }
+    }
+
+    fn megabase_ticks(&self, locus: Locus) -> Vec<(f64, String)> {
+        let offset = self.genome.extent(locus).0 - f64::from(locus.start);
+        let round = RangedCoordf64::from(f64::from(locus.start)..f64::from(locus.end) + 1.0).key_points(10usize);
+        round.into_iter().map(|base| (offset + base, format!("{} Mb", base.round() / 1e6))).collect()
+    }
+}
+
+/// How dark a band is drawn, from 0 to 1.
+pub fn darkness(band: &Band) -> f32 {
+    match band.stain.strip_prefix("gpos") {
+        Some(percent) => 0.1 + 0.006 * percent.parse::<f32>().unwrap_or(100.0),
+        None if band.stain == "gneg" => 0.04,
+        None => 0.35,
+    }
+}

@@ -1,0 +1,179 @@
+use std::cmp::Ordering;
+use std::fmt::{self, Write as _};
+use std::io;
+use std::rc::Rc;
+
+use super::Link;
+use crate::base::words;
+use crate::genome::Chromosome;
+
+/// One cell of a table.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    /// Text, which stays text in a spreadsheet.
+    Text(String),
+    /// A whole number.
+    Whole(i64),
+    /// A number with so many decimals; NaN is written `NA`.
+    Decimal(f64, u8),
+    /// A p- or q-value, to three significant digits.
+    Probability(f64),
+}
+
+macro_rules! cells_from {
+    ($($type:ty),* => $convert:expr) => {$(
+        impl From<$type> for Cell {
+            fn from(value: $type) -> Self {
+                $convert(value)
+            }
+        }
+    )*};
+}
+cells_from!(&str, &String, String, Chromosome => |value| Cell::Text(ToString::to_string(&value)));
+cells_from!(i8, u8, i32, u32, u64, usize => |value| Cell::Whole(value as i64));
+cells_from!(f32, f64 => |value| Cell::Decimal(Into::<f64>::into(value), 4));
+
+impl Cell {
+    fn number(&self) -> Option<f64> {
+        match self {
+            Self::Text(text) => text.parse().ok(),
+            Self::Whole(number) => Some(*number as f64),
+            Self::Decimal(number, _) | Self::Probability(number) => Some(*number),
+        }
+    }
+
+    /// Whether it holds no value.
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Decimal(number, _) | Self::Probability(number) if number.is_nan())
+    }
+
+    /// The order of a sorted column: numbers, then text.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        match (self.number(), other.number()) {
+            (Some(left), Some(right)) => left.total_cmp(&right),
+            (None, None) => self.to_string().cmp(&other.to_string()),
+            (left, _) => left.map_or(Ordering::Greater, |_| Ordering::Less),
+        }
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            _ if self.is_missing() => formatter.write_str("NA"),
+            Self::Text(text) => formatter.write_str(text),
+            Self::Whole(number) => write!(formatter, "{number}"),
+            Self::Decimal(number, decimals) => {
+                let rounds_to_zero = number.abs() * 10f64.powi((*decimals).into()) < 0.5;
+                write!(formatter, "{:.*}", usize::from(*decimals), if rounds_to_zero { 0.0 } else { *number })
+            }
+            Self::Probability(number) => formatter.write_str(&words::probability(*number)),
+        }
+    }
+}
+
+/// One row of a table.
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    /// Its cells.
+    pub cells: Vec<Cell>,
+    /// Where choosing it leads in the page.
+    pub link: Option<Link>,
+}
+
+impl Row {
+    /// Makes the row lead somewhere.
+    pub fn linked(self, link: Link) -> Self {
+        Self { link: Some(link), ..self }
+    }
+}
+
+/// A [`Row`] from anything that converts to cells.
+#[macro_export]
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => {
+        $crate::present::Row { cells: vec![$($crate::present::Cell::from($cell)),*], link: None }
+    };
+}
+
+type Rows = dyn Fn(&mut dyn FnMut(Row));
+
+/// A table in the page and a result file. Rows are produced on demand, so a large one is never held whole.
+#[derive(Clone)]
+pub struct Table {
+    /// Its path among the result files: `arms.tsv`.
+    pub file: String,
+    /// Its heading in the page.
+    pub title: String,
+    /// The header row; empty for formats that have none.
+    pub columns: Vec<String>,
+    rows: Rc<Rows>,
+}
+
+impl Table {
+    /// A table whose `rows` closure hands each row to the function it is given.
+    pub fn new(
+        file: impl Into<String>,
+        title: impl Into<String>,
+        columns: impl IntoIterator<Item = impl Into<String>>,
+        rows: impl Fn(&mut dyn FnMut(Row)) + 'static,
+    ) -> Self {
+        let columns = columns.into_iter().map(Into::into).collect();
+        Self { file: file.into(), title: title.into(), columns, rows: Rc::new(rows) }
+    }
+
+    /// Visits every row in order.
+    pub fn for_each_row(&self, mut visit: impl FnMut(Row)) {
+        (self.rows)(&mut visit);
+    }
+
+    /// Writes tab-separated text.
+    pub fn write(&self, output: &mut dyn io::Write) -> io::Result<()> {
+        let mut writer = csv::WriterBuilder::new().delimiter(b'\t').flexible(true).from_writer(output);
+        let (mut text, mut outcome) = (String::new(), Ok(()));
+        let mut write_cells = |cells: &[Cell]| {
+            for cell in cells {
+                text.clear();
+                if matches!(cell, Cell::Text(text) if reads_as_formula(text)) {
+                    text.push('\'');
+                }
+                write!(text, "{cell}").map_err(io::Error::other)?;
+                writer.write_field(&text)?;
+            }
+            writer.write_record(None::<&[u8]>).map_err(io::Error::from)
+        };
+        if !self.columns.is_empty() {
+            write_cells(&self.columns.iter().map(Cell::from).collect::<Vec<_>>())?;
+        }
+        self.for_each_row(|row| {
+            if outcome.is_ok() {
+                outcome = write_cells(&row.cells);
+            }
+        });
+        outcome.and_then(|()| writer.flush())
+    }
+}
+
+/// A leading apostrophe keeps a spreadsheet from running such text. `-log10(q-value)` is a header that GISTIC's readers
+/// look for.
+fn reads_as_formula(text: &str) -> bool {
+    let is_harmless = text.len() == 1 || text.parse::<f64>().is_ok() || text == "-log10(q-value)";
+    text.trim_start().starts_with(['=', '+', '-', '@']) && !is_harmless
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_and_numbers_stay_numbers() {
+        let table = Table::new("t.tsv", "T", ["sample", "log2"], |emit| {
+            emit(row!["=1+1", -0.25]);
+            emit(row!["a\tb", f64::NAN]);
+            emit(row!["-3", -1e-9]);
+        });
+        let mut written = Vec::new();
+        table.write(&mut written).unwrap();
+        assert_eq!(String::from_utf8(written).unwrap(), "sample\tlog2\n'=1+1\t-0.2500\n\"a\tb\"\tNA\n-3\t0.0000\n");
+    }
+}

@@ -1,0 +1,6 @@
+//! A simulated slide with known bias.
+
+/// The demo, as the `(name, content)` of files that a user could drop.
+pub fn demo_files() -> Vec<(String, Vec<u8>)> {
+    Vec::new() // PLACEHOLDER
+}

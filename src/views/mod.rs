@@ -1,0 +1,8 @@
+//! Each result as blocks for the page and the report, and as tables for the result files.
+
+pub mod clinical;
+pub mod lessons;
+pub mod paired;
+pub mod patterns;
+pub mod recurrence;
+pub mod spatial;
