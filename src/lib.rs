@@ -27,5 +27,10 @@ pub mod simulate;
 
 pub mod views;
 
+pub mod pipeline;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;
+
 #[cfg(test)]
 mod testing;

@@ -63,6 +63,7 @@ pub enum Control {
     Switch,
     Choice,
     List,
+    Assignments,
     #[default]
     Text,
 }
@@ -93,6 +94,15 @@ impl Parameter {
         Self { names: Some(names), options: options.to_vec(), ..self }
     }
 
+    /// Its options, range, unit and default, for help and the reference page.
+    pub fn facts(&self) -> String {
+        let options = self.options.iter().map(|option| option.0).collect::<Vec<_>>().join(", ");
+        let range = self.range.map(|(least, most)| format!("{least} to {most}")).unwrap_or_default();
+        let default = format!("default: {}", if self.default.is_empty() { "none" } else { &self.default });
+        let facts = [&options, format!("{range} {}", self.unit).trim(), &default].map(str::to_owned);
+        facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join("; ")
+    }
+
     #[doc(hidden)]
     pub fn described<T: Value>(mut self, help: &'static str, default: &T) -> Self {
         self.options.extend(T::options());
@@ -108,9 +118,9 @@ pub trait Value: Sized {
     fn parse(text: &str) -> Result<Self, String>;
     /// The text that reads back as this value.
     fn show(&self) -> String;
-    /// The number that a range applies to.
-    fn number(&self) -> Option<f64> {
-        None
+    /// The numbers that a range applies to.
+    fn numbers(&self) -> Vec<f64> {
+        Vec::new()
     }
     /// Every `(value, label)` of a choice.
     fn options() -> Vec<(&'static str, &'static str)> {
@@ -128,8 +138,8 @@ macro_rules! numbers {
             fn show(&self) -> String {
                 self.to_string()
             }
-            fn number(&self) -> Option<f64> {
-                Some(f64::from(*self))
+            fn numbers(&self) -> Vec<f64> {
+                vec![f64::from(*self)]
             }
         }
     )*};
@@ -165,8 +175,8 @@ impl<T: Value> Value for Option<T> {
     fn show(&self) -> String {
         self.as_ref().map_or("auto".into(), T::show)
     }
-    fn number(&self) -> Option<f64> {
-        self.as_ref()?.number()
+    fn numbers(&self) -> Vec<f64> {
+        self.iter().flat_map(T::numbers).collect()
     }
     fn options() -> Vec<(&'static str, &'static str)> {
         let automatic = (T::CONTROL == Control::Choice).then_some(("auto", "Automatic"));
@@ -176,7 +186,7 @@ impl<T: Value> Value for Option<T> {
 
 /// A list is one line of CSV, so an item that holds a comma is quoted.
 impl<T: Value> Value for Vec<T> {
-    const CONTROL: Control = Control::List;
+    const CONTROL: Control = if matches!(T::CONTROL, Control::Assignments) { T::CONTROL } else { Control::List };
     fn parse(text: &str) -> Result<Self, String> {
         let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
         let lines: Vec<_> = reader.records().flatten().collect();
@@ -186,6 +196,9 @@ impl<T: Value> Value for Vec<T> {
         let quoted =
             |item: String| if item.contains([',', '"']) { format!("\"{}\"", item.replace('"', "\"\"")) } else { item };
         self.iter().map(|item| quoted(item.show())).collect::<Vec<_>>().join(",")
+    }
+    fn numbers(&self) -> Vec<f64> {
+        self.iter().flat_map(T::numbers).collect()
     }
     fn options() -> Vec<(&'static str, &'static str)> {
         T::options()
@@ -210,7 +223,13 @@ impl<T> Assignment<T> {
 }
 
 impl<T: Value> Value for Assignment<T> {
-    const CONTROL: Control = Control::Text;
+    const CONTROL: Control = Control::Assignments;
+    fn numbers(&self) -> Vec<f64> {
+        self.value.numbers()
+    }
+    fn options() -> Vec<(&'static str, &'static str)> {
+        T::options()
+    }
     fn parse(text: &str) -> Result<Self, String> {
         let (name, value) = text.rsplit_once('=').map_or((None, text), |(name, value)| (Some(name.into()), value));
         Ok(Self { name, value: T::parse(value)? })

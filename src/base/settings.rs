@@ -22,6 +22,11 @@ impl Settings {
         Self(flags.filter_map(|flag| Some((flag.to_owned(), self.0.get(flag)?.clone()))).collect())
     }
 
+    /// What is set for a flag, as typed.
+    pub fn text(&self, flag: &str) -> &str {
+        self.0.get(flag).map_or("", String::as_str)
+    }
+
     /// The user's value for a parameter, if there is one, checked against its type and range.
     pub fn value<T: Value>(&self, parameter: &Parameter) -> Result<Option<T>> {
         let Some(text) = self.0.get(parameter.flag) else { return Ok(None) };
@@ -32,8 +37,8 @@ impl Settings {
             ))
         };
         let value = T::parse(text.trim()).map_err(refuse)?;
-        match (parameter.range, value.number()) {
-            (Some((least, most)), Some(number)) if !(least..=most).contains(&number) => {
+        match parameter.range {
+            Some((least, most)) if value.numbers().iter().any(|number| !(least..=most).contains(number)) => {
                 Err(refuse(format!("between {least} and {most}")))
             }
             _ => Ok(Some(value)),

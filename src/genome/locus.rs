@@ -6,7 +6,7 @@ use super::Chromosome;
 use crate::base::words::thousands;
 
 /// A stretch of one chromosome: 1-based, both ends included. Loci sort in genome order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ts_rs::TS)]
 pub struct Locus {
     /// Where it lies.
     pub chromosome: Chromosome,

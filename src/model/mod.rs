@@ -6,6 +6,7 @@ mod estimate;
 mod measurements;
 mod method;
 mod profile;
+mod review;
 mod sheet;
 
 pub use calls::*;
@@ -14,4 +15,5 @@ pub use estimate::*;
 pub use measurements::*;
 pub use method::Method;
 pub use profile::{Probes, Profile};
+pub use review::{Decision, Edit, Review};
 pub use sheet::*;

@@ -20,6 +20,8 @@ pub enum Block {
     Pickers(Vec<Picker>),
     /// The form controls of these parameters, by flag; changing one reruns the analysis.
     Parameters(Vec<&'static str>),
+    /// Controls for one named sample or file. Each key is the flag of a list of assignments.
+    Assignments(String, Vec<Picker>),
     /// A figure.
     Plot(Plot),
     /// A sortable, searchable table.

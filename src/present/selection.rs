@@ -12,6 +12,8 @@ pub struct Selection(pub BTreeMap<String, String>);
 impl Selection {
     /// The key of the sample being looked at.
     pub const SAMPLE: &str = "sample";
+    /// The key of the assay being looked at where there are two: `rna` or `dna`.
+    pub const ASSAY: &str = "assay";
     /// The key of the samples' order.
     pub const SORT: &str = "sort";
 

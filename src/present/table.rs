@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Link;
 use crate::base::words;
 use crate::genome::Chromosome;
+use crate::model::Edit;
 
 /// One cell of a table.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,9 +80,16 @@ pub struct Row {
     pub cells: Vec<Cell>,
     /// Where choosing it leads in the page.
     pub link: Option<Link>,
+    /// The call that it lets a reviewer accept, reject or annotate, with what they have said so far.
+    pub edit: Option<Edit>,
 }
 
 impl Row {
+    /// A row of these cells.
+    pub fn new(cells: Vec<Cell>) -> Self {
+        Self { cells, ..Self::default() }
+    }
+
     /// Makes the row lead somewhere.
     pub fn linked(self, link: Link) -> Self {
         Self { link: Some(link), ..self }
@@ -92,7 +100,7 @@ impl Row {
 #[macro_export]
 macro_rules! row {
     ($($cell:expr),* $(,)?) => {
-        $crate::present::Row { cells: vec![$($crate::present::Cell::from($cell)),*], link: None }
+        $crate::present::Row::new(vec![$($crate::present::Cell::from($cell)),*])
     };
 }
 

@@ -1,0 +1,92 @@
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use walkdir::WalkDir;
+
+use crate::base::{Problem, Result};
+use crate::formats::{MemorySource, Source};
+use crate::pipeline::ResultFile;
+
+struct DiskSource {
+    path: PathBuf,
+    name: String,
+    size: u64,
+}
+
+impl Source for DiskSource {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn open(&self) -> io::Result<Box<dyn Read + '_>> {
+        Ok(Box::new(File::open(&self.path)?))
+    }
+}
+
+fn trouble(path: &Path, verb: &str, error: impl std::fmt::Display) -> Problem {
+    Problem::refusal(format!("It cannot be {verb}: {error}.")).in_file(&path.display().to_string())
+}
+
+/// The last `depth` parts of a path.
+fn tail(path: &Path, depth: usize) -> String {
+    path.iter().skip(path.iter().count().saturating_sub(depth)).map(|part| part.to_string_lossy()).join("/")
+}
+
+/// The given files, and those in the given folders. As in the page, a name keeps the folders that were given; and
+/// where two files share a name, as many more as it takes to tell them apart.
+pub fn sources(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Rc<dyn Source>>> {
+    let mut found = Vec::new();
+    for path in paths {
+        let is_shown =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in WalkDir::new(&path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+            let entry = entry.map_err(|error| {
+                trouble(path.as_ref(), "read", error.io_error().map_or(error.to_string(), io::Error::to_string))
+            })?;
+            if !entry.file_type().is_dir() {
+                found.push((entry.depth() + 1, entry.into_path()));
+            }
+        }
+    }
+    let found: Vec<(usize, PathBuf)> = found.into_iter().unique_by(|(_, path)| path.clone()).collect();
+    let counts: Vec<_> =
+        (0..8).map(|more| found.iter().map(|(depth, path)| tail(path, depth + more)).counts()).collect();
+    let source = |(depth, path): (usize, PathBuf)| {
+        let more =
+            (0..counts.len()).find(|&more| counts[more][&tail(&path, depth + more)] == 1).unwrap_or(counts.len());
+        let (name, unreadable) = (tail(&path, depth + more), |error| trouble(&path, "read", error));
+        let metadata = fs::metadata(&path).map_err(unreadable)?;
+        // A pipe can be read only once.
+        Ok(match metadata.is_file() {
+            true => Rc::new(DiskSource { name, size: metadata.len(), path }) as Rc<dyn Source>,
+            false => Rc::new(MemorySource::new(name, fs::read(&path).map_err(unreadable)?)),
+        })
+    };
+    found.into_iter().map(source).collect()
+}
+
+/// Writes a file beside its path and then moves it there, so that a failure never destroys an earlier one.
+pub fn create(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+    let draft = path.with_added_extension("part");
+    let attempt = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut file = BufWriter::new(File::create(&draft)?);
+        write(&mut file).and_then(|()| file.flush()).and_then(|()| fs::rename(&draft, path))
+    };
+    attempt().map_err(|error| {
+        fs::remove_file(&draft).ok();
+        trouble(path, "written", error)
+    })
+}
+
+/// Writes result files into a folder.
+pub fn write(folder: &Path, files: impl IntoIterator<Item = ResultFile>) -> Result<()> {
+    files.into_iter().try_for_each(|file| create(&folder.join(file.path()), |output| file.write(output)))
+}

@@ -1,0 +1,141 @@
+//! The command line: decodes arguments, calls the pipeline, and writes files.
+
+mod arguments;
+mod disk;
+mod progress;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use clap::ArgMatches;
+
+use crate::base::parameters::Value;
+use crate::base::{Pool, Problem, Result};
+use crate::formats::Source;
+use crate::pipeline::{self, Analysis, Demo, InputFile, Job, ResultFile, project, safe_file_name};
+use crate::plot::{self, Viewport};
+use crate::present::{Block, Selection};
+use crate::simulate;
+use crate::views::lessons;
+
+pub use disk::sources;
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let matches = arguments::command().get_matches();
+    let Some((name, matches)) = matches.subcommand() else { return ExitCode::FAILURE };
+    match pollster::block_on(run(name, matches)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(problem) => {
+            eprintln!("error: {problem}");
+            problem
+                .answers
+                .iter()
+                .for_each(|answer| eprintln!("  --{} '{}'\t{}", answer.flag, answer.value, answer.label));
+            ExitCode::from(2)
+        }
+    }
+}
+
+async fn run(command: &str, matches: &ArgMatches) -> Result<()> {
+    let folder = matches.get_one::<PathBuf>("out").expect("every command requires it");
+    if let Some(&threads) = matches.get_one::<u16>("threads") {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        threads.map_err(|error| Problem::refusal(format!("The threads could not be started: {error}.")))?;
+    }
+    let name = || matches.get_one::<String>("name").map_or("", String::as_str);
+    match command {
+        "simulate" => {
+            let settings = arguments::settings(matches, &simulate::chromosome::parameters());
+            disk::write(folder, simulate::chromosome::tables(&settings)?.into_iter().map(ResultFile::Table))
+        }
+        "lesson" => {
+            let mut selection = arguments::selection(matches);
+            selection.0.insert(lessons::LESSON.into(), name().into());
+            let blocks = lessons::blocks(&selection, &progress::pool()).await;
+            disk::write(folder, figure_files("", &blocks, matches))
+        }
+        "demo" => {
+            let files = Demo::parse(name()).map_err(Problem::refusal)?.files();
+            analyze(files.into_iter().map(|file| Rc::new(file) as Rc<dyn Source>).collect(), matches, folder).await
+        }
+        _ => analyze(sources(matches.get_many::<PathBuf>("files").into_iter().flatten())?, matches, folder).await,
+    }
+}
+
+/// The job of a project among the files, if there is one, with the other files and the flags added to it.
+fn job(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches) -> Result<Job> {
+    let (projects, others): (Vec<_>, Vec<_>) = sources.into_iter().partition(|source| project::is_project(&**source));
+    let mut job = match &projects[..] {
+        [] => Job::default(),
+        [only] => project::open(&**only)?,
+        _ => return Err(Problem::refusal("Several projects were given. Open one at a time.")),
+    };
+    job.files = InputFile::numbered(job.files.into_iter().map(|file| file.source).chain(others));
+    job.settings.0.extend(arguments::settings(matches, &pipeline::all_parameters()).0);
+    Ok(job)
+}
+
+async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Path) -> Result<()> {
+    let pool = progress::pool();
+    let analysis = Analysis::run(job(sources, matches)?, Rc::default(), &pool).await?;
+    let (files, notes) = analysis.result_files(&pool).await?;
+    pool.begin("Writing");
+    disk::write(folder, files)?;
+    if matches.contains_id("figures") {
+        write_figures(&analysis, &arguments::selection(matches), matches, folder, &pool).await?;
+    }
+    if let Some(path) = matches.get_one::<PathBuf>("save-project") {
+        disk::create(path, |file| project::save(&analysis.job, file))?;
+    }
+    if let Some(path) = matches.get_one::<PathBuf>("save-reference") {
+        disk::create(path, |file| {
+            std::io::Write::write_all(file, analysis.saved_reference().map_err(std::io::Error::other)?)
+        })?;
+    }
+    drop(pool);
+    for note in notes {
+        eprintln!("{}{}: {}", if note.is_warning { "warning: " } else { "" }, note.topic, note.text);
+    }
+    eprintln!("The results are in {}", folder.display());
+    Ok(())
+}
+
+async fn write_figures(
+    analysis: &Analysis,
+    selection: &Selection,
+    matches: &ArgMatches,
+    folder: &Path,
+    pool: &Pool,
+) -> Result<()> {
+    for screen in analysis.screens() {
+        // The notes already say why a step does not apply.
+        let blocks = analysis.view(screen, selection, pool).await.unwrap_or_default();
+        disk::write(&folder.join("figures"), figure_files(&format!("{screen}_"), &blocks, matches))?;
+    }
+    Ok(())
+}
+
+/// Each plot in the chosen formats with its numbers, and each table.
+fn figure_files(prefix: &str, blocks: &[Block], matches: &ArgMatches) -> Vec<ResultFile> {
+    let mut files = Vec::new();
+    for block in blocks {
+        let (stem, mut table) = match block {
+            Block::Plot(plot) => (safe_file_name(&plot.name), plot.numbers.clone()),
+            Block::Table(table) | Block::Download(table) if prefix.is_empty() => {
+                (safe_file_name(table.file.trim_end_matches(".tsv")), table.clone())
+            }
+            _ => continue,
+        };
+        table.file = format!("{prefix}{stem}.tsv");
+        files.push(ResultFile::Table(table));
+        let Block::Plot(plot) = block else { continue };
+        let figure = (plot.figure)(&Viewport::PRINT);
+        for format in matches.get_many::<String>("figures").into_iter().flatten() {
+            let bytes = if format == "png" { plot::to_png(&figure) } else { plot::to_svg(&figure).into_bytes() };
+            files.push(ResultFile::Bytes(format!("{prefix}{stem}.{format}"), bytes));
+        }
+    }
+    files
+}

@@ -1,0 +1,18 @@
+//! Wires the steps together, caches them, and turns their results into views, result files and projects.
+
+mod analysis;
+mod cache;
+mod catalogue;
+mod cohort_steps;
+mod demo;
+pub mod project;
+mod results;
+mod run_record;
+mod screens;
+
+pub use analysis::{Analysis, InputFile, Job};
+pub use cache::Cache;
+pub use catalogue::{CaseParameters, Step, all_parameters};
+pub use demo::Demo;
+pub use results::{ResultFile, safe_file_name};
+pub use screens::Screen;

@@ -1,0 +1,95 @@
+//! The result files: the command line writes them, and the page zips them.
+
+use std::io::{self, Write};
+
+use super::{Analysis, CaseParameters, Step};
+use crate::base::{Note, Pool, Result};
+use crate::present::Table;
+use crate::views;
+
+/// One file of results.
+pub enum ResultFile {
+    /// A table, which names its own path.
+    Table(Table),
+    /// A path and its content.
+    Bytes(String, Vec<u8>),
+}
+
+impl ResultFile {
+    /// Its path within the results.
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Table(table) => &table.file,
+            Self::Bytes(path, _) => path,
+        }
+    }
+
+    /// Writes its content.
+    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Self::Table(table) => table.write(output),
+            Self::Bytes(_, bytes) => output.write_all(bytes),
+        }
+    }
+}
+
+/// A user's name for something, made fit for a file name on any system.
+pub fn safe_file_name(name: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "-_".contains(character);
+    name.chars().take(60).map(|character| if is_plain(character) { character } else { '_' }).collect()
+}
+
+impl Analysis {
+    /// Runs the chosen steps that apply, and lists their files. The notes add why any step was left out.
+    pub async fn result_files(&self, pool: &Pool) -> Result<(Vec<ResultFile>, Vec<Note>)> {
+        let (chosen, mut record) = (CaseParameters::read(&self.job.settings)?, self.record()?);
+        let mut tables = self.slides.as_ref().map_or_else(Vec::new, |slides| views::spatial::tables(slides));
+        for side in 0..self.cohorts.len() {
+            let folder = if side == 0 { "" } else { "dna/" };
+            let mut of_side = views::cohort::tables(&self.scene(side));
+            for &step in Step::ALL.iter().filter(|&&step| chosen.wants(step)) {
+                match self.step_tables(step, side, pool).await {
+                    Ok(tables) => of_side.extend(tables),
+                    Err(problem) => record.notes.push(Note::new(format!("No {folder}{step}"), problem.to_string())),
+                }
+            }
+            for mut table in of_side {
+                table.file.insert_str(0, folder);
+                tables.push(table);
+            }
+        }
+        if self.cohorts.len() > 1 {
+            match self.comparison(pool).await {
+                Ok(comparison) => {
+                    tables.extend(views::paired::tables(&comparison));
+                    record.notes.extend(comparison.notes.clone());
+                }
+                Err(problem) => record.notes.push(Note::new("No comparison", problem.to_string())),
+            }
+        }
+        let mut files: Vec<ResultFile> = tables.into_iter().map(ResultFile::Table).collect();
+        files.push(ResultFile::Bytes(
+            "run.json".into(),
+            serde_json::to_vec_pretty(&record).expect("the record is plain data"),
+        ));
+        Ok((files, record.notes))
+    }
+
+    async fn step_tables(&self, step: Step, side: usize, pool: &Pool) -> Result<Vec<Table>> {
+        Ok(match step {
+            Step::Segments | Step::Report => Vec::new(),
+            Step::Regions => views::recurrence::region_tables(&self.regions(side, pool).await?.value),
+            Step::Gistic => views::recurrence::gistic_tables(&self.gistic(side, pool).await?.value),
+            Step::Patterns => views::patterns::tables(&self.patterns(side, pool).await?.value),
+            Step::Associations => views::clinical::tables(&self.associations(side, pool).await?.value),
+        })
+    }
+}
+
+impl Analysis {
+    /// The reference in use, as a file that can be dropped in later.
+    pub fn saved_reference(&self) -> Result<&[u8]> {
+        let missing = "there is no reference to save. That needs expression with normals, and the dosage method";
+        self.main_cohort().estimates.saved_reference.as_deref().ok_or_else(|| crate::base::Problem::refusal(missing))
+    }
+}

@@ -1,0 +1,103 @@
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::base::Settings;
+use crate::base::parameters::Assignment;
+use crate::base::words::listed;
+use crate::genome::{Locus, genes};
+use crate::model::{Assay, Call, Cohort, Review, Sample, Sex, Track, Verdict};
+
+/// A cohort with what the user has added to it.
+pub struct Scene {
+    /// The calls, with the edits applied.
+    pub cohort: Arc<Cohort>,
+    /// The edits.
+    pub review: Review,
+    /// The user's own regions.
+    pub tracks: Vec<Track>,
+    /// The purities that the user has set.
+    pub purities: Vec<Assignment<f64>>,
+    /// All settings, for the controls that change one sample's.
+    pub settings: Settings,
+}
+
+impl Scene {
+    /// A cohort with nothing added.
+    pub fn plain(cohort: Arc<Cohort>) -> Self {
+        let (review, tracks, purities, settings) = Default::default();
+        Self { cohort, review, tracks, purities, settings }
+    }
+
+    /// A sample's purity; 1 unless it was set.
+    pub fn purity(&self, sample: &Sample) -> f64 {
+        Assignment::find(&self.purities, sample.name()).copied().unwrap_or(1.0)
+    }
+
+    /// The copies in each tumour cell that would give a ratio at the sample's purity, if its baseline is diploid.
+    pub fn copies(&self, sample: &Sample, verdict: &Verdict) -> f64 {
+        if self.cohort.estimates.assay == Assay::Statuses {
+            return f64::NAN;
+        }
+        let is_single = !verdict.locus.chromosome.is_autosome() && sample.calls.quality.sex == Some(Sex::Male);
+        tumour_copies(verdict.log2.into(), self.purity(sample), if is_single { 1.0 } else { 2.0 })
+    }
+
+    /// The cancer genes that a locus touches.
+    pub fn cancer_genes(&self, locus: Locus) -> impl Iterator<Item = &'static str> + use<> {
+        genes::within(self.cohort.genome().build, locus)
+            .into_iter()
+            .take_while(|gene| gene.is_cancer_gene)
+            .map(|gene| gene.symbol)
+    }
+
+    /// What the user's tracks say about a locus: `benign.bed (40%): CNV12, CNV13`.
+    pub fn annotation(&self, locus: Locus) -> String {
+        let describe = |track: &Track| {
+            let on_chromosome =
+                &track.features[track.features.partition_point(|(at, _)| at.chromosome < locus.chromosome)..];
+            let near =
+                on_chromosome.iter().take_while(|(at, _)| at.chromosome == locus.chromosome && at.start <= locus.end);
+            let touched: Vec<_> = near.filter(|(at, _)| at.end >= locus.start).collect();
+            let merge = |left: Locus, right: Locus| {
+                if right.start <= left.end {
+                    Ok(Locus { end: left.end.max(right.end), ..left })
+                } else {
+                    Err((left, right))
+                }
+            };
+            let covered: u64 = touched.iter().map(|(at, _)| *at).coalesce(merge).map(|at| at.overlap(locus)).sum();
+            let labels = listed(touched.iter().map(|(_, label)| label).filter(|label| !label.is_empty()).unique(), 5);
+            let text = format!("{} ({:.0}%): {labels}", track.name, 100.0 * covered as f64 / locus.length() as f64);
+            (covered > 0).then(|| text.trim_end_matches(": ").to_owned())
+        };
+        self.tracks.iter().filter_map(describe).join("; ")
+    }
+}
+
+/// A mixture's ratio is (purity x copies + (1 - purity) x normal) / normal.
+fn tumour_copies(log2: f64, purity: f64, normal_copies: f64) -> f64 {
+    let copies = normal_copies * (libm::exp2(log2) - 1.0 + purity) / purity;
+    if copies < 0.0 { 0.0 } else { copies }
+}
+
+/// A call in words, with amplifications and deep deletions named as such.
+pub fn call_name(verdict: &Verdict) -> &'static str {
+    match (verdict.call, verdict.is_extreme) {
+        (Call::Gain, true) => "amplification",
+        (Call::Loss, true) => "deep deletion",
+        (call, _) => call.name(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    #[test]
+    fn copies_undo_the_mixture() {
+        // Half the cells with 3 copies and half with 2 average 2.5, a ratio of 1.25.
+        assert_abs_diff_eq!(super::tumour_copies(libm::log2(1.25), 0.5, 2.0), 3.0, epsilon = 1e-12);
+        assert_eq!(super::tumour_copies(-3.0, 0.5, 2.0), 0.0);
+    }
+}

@@ -1,0 +1,12 @@
+//! Whole analyses, on the demos, simulations and small files.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod dosage;
+mod expression;
+mod patterns;
+mod readers;
+mod recurrence;
+mod segmenters;
+mod spatial;

@@ -1,0 +1,13 @@
+//! Checks against real data and reference outputs. `npm run validate DATA_FOLDER` runs them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod dosage;
+mod expression;
+mod patterns;
+mod readers;
+mod recurrence;
+mod scoring;
+mod segmenters;
+mod spatial;
