@@ -1,7 +1,14 @@
 //! Readers: from the bytes of the user's files to the inputs of an analysis.
 
+pub mod bytes;
+pub mod columns;
+pub mod coordinates;
+pub mod limits;
+pub mod names;
+pub mod parameters;
 mod source;
 pub mod spots;
+pub mod table;
 
 use std::sync::Arc;
 

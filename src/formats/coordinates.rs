@@ -1,0 +1,164 @@
+//! From the cells that give a place to a [`Locus`]. Units and the numbering of X and Y are judged on a whole file.
+
+use std::collections::BTreeMap;
+
+use super::names::mentions;
+use super::parameters::PositionUnit;
+use super::table::{Reading, Record, Table, excerpt};
+use super::{columns, limits};
+use crate::base::words::{counted, listed};
+use crate::base::{Note, Problem, Result};
+use crate::genome::{Chromosome, Locus};
+
+/// The columns that say where a row lies.
+#[derive(Clone, Copy, Debug)]
+pub struct PlaceColumns {
+    /// The chromosome; if it is also the start, its cells are like `chr1:100-200`.
+    pub chromosome: usize,
+    /// The start, or the only position.
+    pub start: usize,
+    /// The end.
+    pub end: Option<usize>,
+}
+
+impl PlaceColumns {
+    /// Whether a column is one of them.
+    pub fn holds(self, column: usize) -> bool {
+        column == self.chromosome || column == self.start || Some(column) == self.end
+    }
+}
+
+/// The places of a file's rows, as written.
+#[derive(Default)]
+pub struct Places {
+    rows: Vec<(Option<Chromosome>, f64, f64)>,
+    unplaced: BTreeMap<String, usize>,
+    /// The unit, where the header or the user gives it.
+    pub unit: Option<PositionUnit>,
+    /// Whether starts count from 0, as in BED.
+    pub is_zero_based: bool,
+}
+
+/// The places of a file's rows, in bases from 1.
+pub struct Placed {
+    /// One for each row; `None` for a scaffold or a row without a position.
+    pub loci: Vec<Option<Locus>>,
+    /// What was converted or skipped.
+    pub notes: Vec<Note>,
+}
+
+/// The unit that a column's name gives: `kb`, `Position (Mb)`.
+pub fn unit_in(name: &str) -> Option<PositionUnit> {
+    PositionUnit::ALL.iter().copied().find(|unit| mentions(name, &[unit.name()]))
+}
+
+/// A place in one cell, as `chr1:100-200` or `1:100`.
+pub fn parse_locus(cell: &str) -> Option<(&str, f64, f64)> {
+    let (chromosome, range) = cell.split_once(':')?;
+    let (start, end) = range.split_once(['-', '–']).unwrap_or((range, range));
+    let base = |text: &str| text.trim().replace(',', "").parse::<u32>().ok().map(f64::from);
+    Some((chromosome, base(start)?, base(end)?))
+}
+
+/// The column with one of these names, which may be followed by a unit or a build: `Start (bp)`, `chr_hg19`.
+pub fn column_named(table: &Table, names: &[&str]) -> Option<usize> {
+    const QUALIFIERS: [&str; 11] =
+        ["bp", "kb", "mb", "hg18", "hg19", "hg38", "grch37", "grch38", "mm10", "ncbi36", "b37"];
+    let is_qualified = |name: &String| {
+        let key = columns::key(name);
+        let bare = |word: &&str| key.strip_suffix(word).or_else(|| key.strip_prefix(word));
+        QUALIFIERS.iter().filter_map(bare).any(|bare| names.contains(&bare))
+    };
+    table.column(names).or_else(|| table.header.iter().position(is_qualified))
+}
+
+impl Places {
+    /// Adds a row's place. A NaN start leaves it unplaced, and a NaN end makes it one base long.
+    pub fn push(&mut self, chromosome: &str, start: f64, end: f64) -> Result<()> {
+        const MOST_LISTED: usize = 100;
+        limits::ROWS.check(self.rows.len() as u64 + 1)?;
+        limits::reserve(&mut self.rows, 1)?;
+        // Spreadsheets and pandas write chromosome 1 as 1.0.
+        let parsed = Chromosome::parse(chromosome.strip_suffix(".0").unwrap_or(chromosome));
+        if parsed.is_none() && self.unplaced.len() < MOST_LISTED && Reading::of(chromosome) != Reading::Missing {
+            *self.unplaced.entry(excerpt(chromosome)).or_default() += 1;
+        }
+        self.rows.push((parsed.filter(|_| start >= 0.0), start, if end >= 0.0 { end } else { start }));
+        Ok(())
+    }
+
+    /// Adds the place of a table's row.
+    pub fn read(&mut self, table: &Table, record: &Record, columns: PlaceColumns) -> Result<()> {
+        let chromosome = record.cell(columns.chromosome);
+        if columns.chromosome == columns.start {
+            let (chromosome, start, end) = parse_locus(chromosome).unwrap_or((chromosome, f64::NAN, f64::NAN));
+            return self.push(chromosome, start, end);
+        }
+        let end = columns.end.map_or(Ok(f64::NAN), |column| table.number(record, column))?;
+        self.push(chromosome, table.number(record, columns.start)?, end)
+    }
+
+    /// Converts every place. `file` is for the notes.
+    pub fn finish(self, file: &str) -> Result<Placed> {
+        let mut counts = BTreeMap::<Chromosome, usize>::new();
+        let (mut furthest, mut has_fractions) = (0f64, false);
+        for run in self.rows.chunk_by(|left, right| left.0 == right.0) {
+            let Some(chromosome) = run[0].0 else { continue };
+            *counts.entry(chromosome).or_default() += run.len();
+            furthest = run.iter().fold(furthest, |furthest, row| furthest.max(row.1).max(row.2));
+            has_fractions |= run.iter().any(|row| row.1.fract() != 0.0);
+        }
+        let unit = self.unit.unwrap_or(match furthest {
+            ..=300.0 if has_fractions => PositionUnit::Megabases,
+            // No genome has ten chromosomes that are all this short.
+            100_000.0..=300_000.0 if counts.len() >= 10 => PositionUnit::Kilobases,
+            _ => PositionUnit::Bases,
+        });
+        let factor = [1.0, 1e3, 1e6][unit as usize];
+        if furthest * factor >= f64::from(u32::MAX) {
+            return Err(Problem::refusal(format!(
+                "Positions reach {furthest} {unit}, which is longer than any chromosome. Give positions within each \
+                 chromosome, or set their unit (--position-unit)."
+            )));
+        }
+        let mut notes = Vec::new();
+        if unit != PositionUnit::Bases {
+            let text = format!("{file}: positions are read as {}.", unit.label().to_lowercase());
+            notes.push(Note::new("Positions", text).changed_by("position-unit"));
+        }
+        let numbers_sex = numbers_sex_chromosomes(&counts);
+        if numbers_sex {
+            notes.push(Note::new("Chromosomes", format!("{file}: chromosome 23 is read as X, and 24 as Y.")));
+        }
+        let base = |position: f64| (position * factor).round() as u32;
+        let locus = |&(chromosome, start, end): &(Option<Chromosome>, f64, f64)| {
+            let chromosome = match chromosome? {
+                Chromosome::Numbered(23) if numbers_sex => Chromosome::X,
+                Chromosome::Numbered(24) if numbers_sex => Chromosome::Y,
+                Chromosome::Numbered(25..) if numbers_sex => return None,
+                other => other,
+            };
+            let first = base(start).saturating_add((self.is_zero_based && start < end).into());
+            Some(Locus::new(chromosome, first.max(1), base(end).max(1)))
+        };
+        let loci: Vec<Option<Locus>> = self.rows.iter().map(locus).collect();
+        let skipped = loci.iter().filter(|locus| locus.is_none()).count();
+        if skipped > 0 {
+            let names = if self.unplaced.is_empty() { String::new() } else { listed(self.unplaced.keys(), 3) };
+            let names = if names.is_empty() { names } else { format!(" ({names})") };
+            let text =
+                format!("{file}: skipped {} on scaffolds or without a position{names}.", counted(skipped, "row"));
+            notes.push(Note::new("Positions", text));
+        }
+        Ok(Placed { loci, notes })
+    }
+}
+
+/// Whether 23 and 24 stand for X and Y. Array software adds 25 and 26 for a few rows; other species have many there.
+fn numbers_sex_chromosomes(counts: &BTreeMap<Chromosome, usize>) -> bool {
+    let higher: usize = counts.range(Chromosome::Numbered(25)..=Chromosome::Numbered(u8::MAX)).map(|(_, n)| n).sum();
+    let has = |chromosome| counts.contains_key(&chromosome);
+    (has(Chromosome::Numbered(23)) || has(Chromosome::Numbered(24)))
+        && !has(Chromosome::X)
+        && 50 * higher <= counts.values().sum()
+}

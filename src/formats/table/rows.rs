@@ -1,0 +1,157 @@
+use std::io::{Cursor, SeekFrom};
+
+use itertools::Itertools;
+
+use super::record::is_comment;
+use super::{Line, Lines, Record};
+use crate::base::Result;
+use crate::formats::{Source, limits};
+
+/// The most lines that one quoted cell may span.
+const LONGEST_CELL: usize = 200;
+const LINES_SNIFFED: usize = 100;
+
+/// The rows of a delimited file, of any width, with nothing taken for a header. Rows without content are skipped.
+pub struct Rows<'a> {
+    lines: Lines<'a>,
+    delimiter: u8,
+    quoted: csv::Reader<Cursor<Vec<u8>>>,
+    fields: csv::StringRecord,
+}
+
+impl<'a> Rows<'a> {
+    /// Starts at the top of a file, and finds its delimiter.
+    pub fn open(source: &'a dyn Source) -> Result<Self> {
+        Self::new(Lines::open(source)?)
+    }
+
+    /// Goes on from where `lines` stands, and finds the delimiter there.
+    pub fn new(mut lines: Lines<'a>) -> Result<Self> {
+        let delimiter = find_delimiter(&mut lines)?;
+        Ok(Self::delimited(lines, delimiter))
+    }
+
+    /// Goes on from where `lines` stands. A space as the delimiter stands for any run of spaces.
+    pub fn delimited(lines: Lines<'a>, delimiter: u8) -> Self {
+        let mut builder = csv::ReaderBuilder::new();
+        let quoted = builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(Cursor::default());
+        Self { lines, delimiter, quoted, fields: csv::StringRecord::new() }
+    }
+
+    /// The byte between cells.
+    pub fn delimiter(&self) -> u8 {
+        self.delimiter
+    }
+
+    /// Refills `record` with the next row; false at the end of the file.
+    pub fn read(&mut self, record: &mut Record) -> Result<bool> {
+        let mut skipped = 0;
+        while self.lines.read(&mut record.line)? {
+            self.split(record)?;
+            if record.cells().any(|cell| !cell.is_empty()) {
+                return Ok(true);
+            }
+            skipped += 1;
+            limits::EMPTY_LINES.check(skipped)?;
+        }
+        Ok(false)
+    }
+
+    fn split(&mut self, record: &mut Record) -> Result<()> {
+        record.cells.clear();
+        let text = record.line.text.as_bytes();
+        if text.len() as u64 > limits::COLUMNS.most {
+            limits::COLUMNS.check(memchr::memchr_iter(self.delimiter, text).count() as u64)?;
+        }
+        if memchr::memchr(b'"', text).is_some() && !is_comment(&record.line.text) {
+            return self.split_quoted(record);
+        }
+        let mut start = 0;
+        for end in memchr::memchr_iter(self.delimiter, text).chain([text.len()]) {
+            if self.delimiter != b' ' || start < end {
+                record.cells.push(start..end);
+            }
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    fn split_quoted(&mut self, record: &mut Record) -> Result<()> {
+        let mut next = Line::default();
+        for joined in 0.. {
+            if self.parse(&record.line.text).map_err(|error| record.refusal(format!("cannot be read: {error}.")))? {
+                break;
+            }
+            if joined == LONGEST_CELL || !self.lines.read(&mut next)? {
+                return Err(record.refusal("opens a quotation mark (\") that is never closed. Remove or close it."));
+            }
+            if next.text.contains(char::from(self.delimiter)) && !next.text.contains('"') && joined > 20 {
+                return Err(record.refusal("opens a quotation mark (\") that swallows the next rows. Remove it."));
+            }
+            record.line.text.extend([" ", &next.text]);
+            record.line.is_unfinished = next.is_unfinished;
+            limits::LINE_BYTES.check(record.line.text.len() as u64)?;
+        }
+        record.line.text.clear();
+        let is_spaced = self.delimiter == b' ';
+        // R quotes the empty corner of a header, so only later empty fields are runs of spaces.
+        for (_, field) in self.fields.iter().enumerate().filter(|(at, field)| !is_spaced || *at == 0 || *field != "") {
+            // The parser leaves the quotes on a cell that has a space before them.
+            let spaced = field.strip_prefix(' ').and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
+            let start = record.line.text.len();
+            record.line.text.push_str(spaced.unwrap_or(field));
+            record.cells.push(start..record.line.text.len());
+        }
+        Ok(())
+    }
+
+    /// Parses one line into `fields`, and says whether all its quotes are closed.
+    fn parse(&mut self, text: &str) -> csv::Result<bool> {
+        let buffer = self.quoted.get_mut().get_mut();
+        buffer.clear();
+        buffer.extend_from_slice(if self.delimiter == b' ' { text.trim() } else { text }.as_bytes());
+        buffer.push(b'\n');
+        self.quoted.seek_raw(SeekFrom::Start(0), csv::Position::new())?;
+        self.quoted.read_record(&mut self.fields)?;
+        Ok(!self.fields.iter().next_back().is_some_and(|last| last.ends_with('\n')))
+    }
+}
+
+/// A tab if it is on most lines, else the mark that splits the most lines into the same number of cells.
+fn find_delimiter(lines: &mut Lines) -> Result<u8> {
+    const MARKS: [u8; 5] = [b'\t', b';', b',', b' ', b'|'];
+    let mut counts: Vec<[usize; MARKS.len()]> = Vec::new();
+    let (mut seen, mut size) = (0, 0);
+    while let Some(line) = lines.peek(seen)? {
+        (seen, size) = (seen + 1, size + line.text.len() + 100);
+        if !is_comment(&line.text) {
+            counts.push(MARKS.map(|mark| count_unquoted(&line.text, mark)));
+        }
+        if counts.len() == LINES_SNIFFED || size > super::PREVIEW_BYTES && seen >= super::FEWEST_PREVIEWED {
+            break;
+        }
+    }
+    let having = |mark: usize| counts.iter().map(move |line| line[mark]).filter(|&count| count > 0);
+    let is_common = |mark: usize| 2 * having(mark).count() > counts.len();
+    let regularity = |mark: usize| having(mark).sorted().dedup_with_count().map(|(lines, _)| lines).max();
+    let most_regular = |marks: &[usize]| {
+        marks.iter().copied().filter(|&mark| is_common(mark)).rev().max_by_key(|&mark| regularity(mark))
+    };
+    let found = most_regular(&[0]).or_else(|| most_regular(&[1, 2])).or_else(|| most_regular(&[3, 4]));
+    // Titles and notes may outnumber the rows of a tiny table.
+    let last_resort = (0..3).find(|&mark| having(mark).count() >= 2 && 4 * having(mark).count() > counts.len());
+    let is_spaced_evenly =
+        |mark: &usize| MARKS[*mark] != b' ' || 10 * regularity(*mark).unwrap_or(0) >= 6 * counts.len();
+    Ok(MARKS[found.filter(is_spaced_evenly).or(last_resort).unwrap_or(0)])
+}
+
+fn count_unquoted(line: &str, mark: u8) -> usize {
+    if mark == b'\t' {
+        return memchr::memchr_iter(mark, line.as_bytes()).count();
+    }
+    let outside = line.trim().split('"').step_by(2).map(str::as_bytes);
+    let count = |part: &[u8]| {
+        memchr::memchr_iter(mark, part).filter(|&at| mark != b' ' || part.get(at + 1) != Some(&b' ')).count()
+    };
+    outside.map(count).sum()
+}
