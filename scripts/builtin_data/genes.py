@@ -112,9 +112,15 @@ def index_by_symbol(genes: list[Gene]) -> dict[str, int]:
     for index, gene in enumerate(genes):
         standing = (not gene.loci[0].chromosome, not gene.approved, gene.kind)
         claims[gene.symbol.upper()].append((standing, index))
-    best = {symbol: [i for standing, i in found if standing == min(found)[0]] for symbol, found in claims.items()}
     # A family name such as Y_RNA, shared by genes all over the genome, gives no position.
-    return {name: found[0] for name, found in best.items() if len({genes[i].loci[0].chromosome for i in found}) == 1}
+    spread = {symbol: len({genes[i].loci[0].chromosome for _, i in found} - {0}) for symbol, found in claims.items()}
+    return {symbol: min(found)[1] for symbol, found in claims.items() if spread[symbol] == 1 or stands_alone(found)}
+
+
+def stands_alone(claims: list[tuple]) -> bool:
+    """Whether one of a few (standing, gene) claims is better than the others."""
+    standings = [standing for standing, _ in claims]
+    return len(claims) <= 3 and standings.count(min(standings)) == 1
 
 
 def index_by_ensembl(genes: list[Gene]) -> dict[str, int]:
