@@ -1,19 +1,19 @@
 //! Spatial normalization of array-CGH slides (MANOR; Neuvial et al. 2006).
 
+pub mod bias;
+pub mod loess;
+pub mod nem;
+mod slide;
+
 use std::sync::Arc;
+
+pub use slide::{Channel, Dye, Grid, Replicates, Slide};
 
 use crate::base::Note;
 use crate::base::parameters::Group;
 use crate::base::{Pool, Result, Settings};
 use crate::genome::{Arm, Build};
 use crate::model::{DnaSample, Failure};
-
-/// One array's raw spots.
-#[derive(Clone, Debug)]
-pub struct Slide {
-    /// The sample's name.
-    pub name: String,
-}
 
 /// All slides, normalised.
 pub struct Normalized {
@@ -39,4 +39,8 @@ pub async fn normalize(
 /// The parameters that [`normalize`] reads.
 pub fn parameters() -> Vec<Group> {
     Vec::new() // PLACEHOLDER
+}
+
+fn difference(values: &[f32], subtracted: &[f32]) -> Vec<f32> {
+    values.iter().zip(subtracted).map(|(value, subtracted)| value - subtracted).collect()
 }

@@ -1,0 +1,157 @@
+//! Local spatial bias: the paper's `seg`, which is a trend, its zones, and a rule that picks the biased ones.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Grid, loess, nem};
+use crate::stats::mad;
+
+crate::choices! {
+    /// Which way a biased area may differ from the rest of the slide.
+    Direction {
+        /// Upward and downward
+        Both = "both",
+        /// Upward only
+        Up = "up",
+        /// Downward only
+        Down = "down",
+    }
+}
+
+/// How to look for local bias. The default is the paper's for log-ratios.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    /// The share of the spots in each local fit of the trend.
+    pub span: f64,
+    /// The paper's K.
+    pub zones: usize,
+    /// The weight of the neighbours in NEM.
+    pub beta: f64,
+    /// How far a zone's mean must be from that of the unbiased zones.
+    pub threshold: f64,
+    /// The paper's p_max: the share of the slide that may be biased in one direction.
+    pub largest_share: f64,
+    /// Which way to look.
+    pub direction: Direction,
+    /// Whether to guard against taking a gradient, or noise, for local bias.
+    pub is_guarded: bool,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        let (span, direction) = (loess::SPAN, Direction::Both);
+        Self { span, zones: 5, beta: 1.0, threshold: 0.15, largest_share: 0.25, direction, is_guarded: true }
+    }
+}
+
+/// A signal and its trend, ready to be divided into zones with any K and beta.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Landscape {
+    /// The slide's shape.
+    pub grid: Grid,
+    /// The signal, less any broad gradient.
+    pub signal: Vec<f32>,
+    /// Its trend.
+    pub trend: Vec<f32>,
+    /// The threshold in force: the one asked for, or more on an uneven slide.
+    pub threshold: f64,
+    /// Whether a broad gradient was taken out first.
+    pub had_gradient: bool,
+}
+
+/// A slide's zones, and which are biased.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Zoning {
+    /// Each spot's zone, from 0.
+    pub zones: Vec<u8>,
+    /// For each zone: 1 if biased upward, -1 if downward, else 0.
+    pub verdicts: Vec<i8>,
+}
+
+impl Zoning {
+    /// Whether a spot lies in a biased zone.
+    pub fn is_biased(&self, spot: usize) -> bool {
+        self.verdicts[usize::from(self.zones[spot])] != 0
+    }
+
+    /// The number of spots in biased zones, empty ones included.
+    pub fn biased_spots(&self) -> usize {
+        (0..self.zones.len()).filter(|&spot| self.is_biased(spot)).count()
+    }
+}
+
+/// A biased zone must stand out from the trend's ordinary ups and downs by this many standard deviations.
+const STANDING_OUT: f64 = 3.0;
+const BROAD_SPAN: f64 = 0.4;
+/// A broad surface counts as a gradient if it leaves at most this share of the trend's spread.
+const LEFT_BY_GRADIENT: f64 = 0.6;
+
+impl Landscape {
+    /// Estimates the trend of a signal, in which NaN is a missing spot.
+    ///
+    /// The ends of a steep gradient pass the paper's rule, though subtracting the trend would mend them, and they hide
+    /// any real patch. So a guarded search takes such a gradient out, and raises the threshold on an uneven slide.
+    pub fn new(grid: Grid, signal: Vec<f32>, search: &Search) -> Self {
+        let trend = loess::trend(grid, &signal, search.span);
+        let mut landscape = Self { grid, signal, trend, threshold: search.threshold, had_gradient: false };
+        let mut spread = mad(&landscape.trend);
+        if !search.is_guarded || STANDING_OUT * spread <= search.threshold {
+            return landscape;
+        }
+        let broad = loess::trend(grid, &landscape.signal, BROAD_SPAN);
+        let flattened = super::difference(&landscape.trend, &broad);
+        if mad(&flattened) <= LEFT_BY_GRADIENT * spread {
+            spread = mad(&flattened);
+            landscape.signal = super::difference(&landscape.signal, &broad);
+            (landscape.trend, landscape.had_gradient) = (flattened, true);
+        }
+        Self { threshold: search.threshold.max(STANDING_OUT * spread), ..landscape }
+    }
+
+    /// Divides the trend into zones by NEM, and judges each by the mean of its unsmoothed signal.
+    pub fn zoning(&self, search: &Search) -> Zoning {
+        let zones = nem::zones(self.grid, &self.trend, search.zones, search.beta);
+        let mut totals = [Total::default(); nem::MOST_ZONES];
+        for (&zone, &value) in zones.iter().zip(&self.signal).filter(|(_, value)| !value.is_nan()) {
+            totals[usize::from(zone)].spots += 1.0;
+            totals[usize::from(zone)].sum += f64::from(value);
+        }
+        let signs: &[i8] = match search.direction {
+            Direction::Both => &[1, -1],
+            Direction::Up => &[1],
+            Direction::Down => &[-1],
+        };
+        let mut verdicts = vec![0; nem::MOST_ZONES];
+        for &sign in signs {
+            let oriented = totals.map(|total| Total { sum: f64::from(sign) * total.sum, ..total });
+            raised_zones(&oriented, self.threshold, search.largest_share).for_each(|zone| verdicts[zone] = sign);
+        }
+        Zoning { zones, verdicts }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Total {
+    spots: f64,
+    sum: f64,
+}
+
+/// The paper's rule. The highest zones, up to a share of the slide, are candidates, and the rest give the reference.
+/// A candidate is biased if it exceeds that by the threshold, or lies nearer to the biased zone above it.
+fn raised_zones(totals: &[Total], threshold: f64, largest_share: f64) -> impl Iterator<Item = usize> {
+    let mean = move |zone: usize| totals[zone].sum / totals[zone].spots;
+    let mut order: Vec<usize> = (0..totals.len()).filter(|&zone| totals[zone].spots > 0.0).collect();
+    order.sort_by(|&left, &right| mean(right).total_cmp(&mean(left)));
+    let mut room = largest_share * totals.iter().map(|total| total.spots).sum::<f64>();
+    let fits = |zone: &&usize| {
+        room -= totals[**zone].spots;
+        room > 0.0
+    };
+    let rest = order.split_off(order.iter().take_while(fits).count());
+    let over_rest = |part: fn(&Total) -> f64| rest.iter().map(|&zone| part(&totals[zone])).sum::<f64>();
+    let reference = over_rest(|total| total.sum) / over_rest(|total| total.spots);
+    let mut needed = threshold;
+    order.into_iter().take_while(move |&zone| {
+        let excess = mean(zone) - reference;
+        excess > std::mem::replace(&mut needed, threshold.min(excess / 2.0))
+    })
+}

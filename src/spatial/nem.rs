@@ -1,0 +1,181 @@
+//! Neighbourhood EM (Ambroise et al. 1997): a Gaussian mixture in which each spot leans towards its four neighbours.
+//!
+//! The E step updates spots in place, column by column. A spot then depends only on the diagonal before it, already
+//! updated, and on the one after it, not yet updated. So going diagonal by diagonal gives the same result, and lets
+//! four spots be updated at once. The trend is standardised first and sums are kept about the zones' means, so single
+//! precision loses nothing on a signal far from zero.
+
+use wide::f32x4;
+
+use super::Grid;
+use crate::stats::{mean, variance};
+
+/// The greatest number of zones.
+pub const MOST_ZONES: usize = 16;
+const MOST_ITERATIONS: usize = 2000;
+const SETTLED: f32 = 0.01;
+/// A trend is too smooth to need more spots than this, and beta was calibrated on slides of about this size.
+const MOST_SPOTS: usize = 20_000;
+const LANES: usize = 4;
+
+/// Divides a slide into at most `count` zones of similar trend, numbered from 0 for the lowest.
+/// `beta` weighs agreement with the neighbours against the spot's own value.
+pub fn zones(grid: Grid, trend: &[f32], count: usize, beta: f64) -> Vec<u8> {
+    let stride = (grid.spots() as f64 / MOST_SPOTS as f64).sqrt().ceil() as usize;
+    if stride <= 1 {
+        return every_spot(grid, trend, count.clamp(1, MOST_ZONES), beta as f32);
+    }
+    let coarse = Grid { columns: grid.columns.div_ceil(stride), rows: grid.rows.div_ceil(stride) };
+    let middle = |step: usize, length: usize| (step * stride + stride / 2).min(length - 1);
+    let sample = |(column, row)| trend[grid.index(middle(column, grid.columns), middle(row, grid.rows))];
+    let zones = zones(coarse, &coarse.places().map(sample).collect::<Vec<_>>(), count, beta);
+    grid.places().map(|(column, row)| zones[coarse.index(column / stride, row / stride)]).collect()
+}
+
+fn every_spot(grid: Grid, trend: &[f32], count: usize, beta: f32) -> Vec<u8> {
+    let (centre, spread) = (mean(trend), variance(trend).sqrt());
+    if spread.is_nan() || spread < 1e-6 || trend.len() < count {
+        return vec![0; trend.len()];
+    }
+    let standard = |value: &f32| if value.is_nan() { 0.0 } else { ((f64::from(*value) - centre) / spread) as f32 };
+    let mut mixture = Mixture::from_quantiles(grid, &trend.iter().map(standard).collect::<Vec<_>>(), count);
+    for _ in 0..MOST_ITERATIONS {
+        if mixture.iterate(beta) < SETTLED {
+            break;
+        }
+    }
+    let likeliest = |(column, row)| {
+        let slot = mixture.layout.slot(column, row);
+        let membership = |zone: usize| mixture.memberships[zone][slot];
+        (0..count).max_by(|&left, &right| membership(left).total_cmp(&membership(right))).unwrap_or(0) as u8
+    };
+    grid.places().map(likeliest).collect()
+}
+
+/// The spots stored diagonal by diagonal, with enough empty slots around each that neighbours need no bounds.
+struct Layout {
+    grid: Grid,
+    /// For each diagonal, and an empty one before and after them all, the slot that column 0 would have.
+    origins: Vec<usize>,
+    slots: usize,
+}
+
+impl Layout {
+    fn new(grid: Grid) -> Self {
+        let mut layout = Self { grid, origins: vec![1], slots: 2 * LANES };
+        for diagonal in 0..grid.columns + grid.rows {
+            let columns = layout.columns(diagonal);
+            layout.origins.push(layout.slots - columns.start);
+            layout.slots += columns.len() + LANES + 1;
+        }
+        layout
+    }
+
+    fn columns(&self, diagonal: usize) -> std::ops::Range<usize> {
+        (diagonal + 1).saturating_sub(self.grid.rows)..(diagonal + 1).min(self.grid.columns)
+    }
+
+    fn slot(&self, column: usize, row: usize) -> usize {
+        self.origins[column + row + 1] + column
+    }
+}
+
+struct Mixture {
+    layout: Layout,
+    values: Vec<f32>,
+    /// 1 in the slots of spots, 0 between the diagonals.
+    presence: Vec<f32>,
+    /// For each zone, every slot's share in it.
+    memberships: Vec<Vec<f32>>,
+    means: Vec<f64>,
+    variance: f64,
+}
+
+#[inline(always)]
+fn load(values: &[f32], at: usize) -> f32x4 {
+    let lanes = &values[at..at + LANES];
+    f32x4::from_array([lanes[0], lanes[1], lanes[2], lanes[3]])
+}
+
+/// The exponential of numbers up to zero, by arithmetic alone, so that every target agrees. It stops at e^-40.
+#[inline(always)]
+fn decay(exponent: f32x4) -> f32x4 {
+    let small = exponent.fast_max(f32x4::splat(-40.0)) * (1.0 / 64.0);
+    let root = (((small * (1.0 / 24.0) + 1.0 / 6.0) * small + 0.5) * small + 1.0) * small + 1.0;
+    let square = |value: f32x4| value * value;
+    square(square(square(square(square(square(root))))))
+}
+
+impl Mixture {
+    /// Starts from groups of equal size.
+    fn from_quantiles(grid: Grid, values: &[f32], count: usize) -> Self {
+        let layout = Layout::new(grid);
+        let empty = vec![0.0; layout.slots];
+        let (memberships, means) = (vec![empty.clone(); count], vec![0.0; count]);
+        let mut mixture = Self { layout, values: empty.clone(), presence: empty, memberships, means, variance: 1.0 };
+        let mut order: Vec<usize> = (0..values.len()).collect();
+        order.sort_by(|&left, &right| values[left].total_cmp(&values[right]));
+        let mut moments = vec![[0.0; 3]; count];
+        for (rank, spot) in order.into_iter().enumerate() {
+            let ((column, row), zone) = (grid.place(spot), (2 * rank + 1) * count / (2 * values.len()));
+            let (slot, value) = (mixture.layout.slot(column, row), f64::from(values[spot]));
+            (mixture.values[slot], mixture.presence[slot], mixture.memberships[zone][slot]) = (values[spot], 1.0, 1.0);
+            moments[zone] = [moments[zone][0] + 1.0, moments[zone][1] + value, moments[zone][2] + value * value];
+        }
+        mixture.maximise(&moments);
+        mixture
+    }
+
+    /// The M step, from each zone's weighted sums of 1, of the deviations from its mean, and of their squares.
+    fn maximise(&mut self, moments: &[[f64; 3]]) {
+        let mut squares = 0.0;
+        for (mean, [weight, sum, sum_of_squares]) in self.means.iter_mut().zip(moments) {
+            *mean += sum / weight;
+            squares += sum_of_squares - sum * sum / weight;
+        }
+        self.variance = (squares / self.layout.grid.spots() as f64).max(1e-9);
+    }
+
+    /// One E step and one M step. Returns the greatest change in a membership.
+    fn iterate(&mut self, beta: f32) -> f32 {
+        let count = self.means.len();
+        let means: Vec<f32x4> = self.means.iter().map(|&mean| f32x4::splat(mean as f32)).collect();
+        let (sharpness, beta) = (f32x4::splat((0.5 / self.variance) as f32), f32x4::splat(beta));
+        let (mut moments, mut change) = (vec![[0.0; 3]; count], f32x4::ZERO);
+        let mut scores = [f32x4::ZERO; MOST_ZONES];
+        let scores = &mut scores[..count];
+        for (diagonal, origins) in self.layout.origins.windows(3).enumerate() {
+            let mut sums = [[f32x4::ZERO; 3]; MOST_ZONES];
+            for column in self.layout.columns(diagonal).step_by(LANES) {
+                let (before, here, after) = (origins[0] + column - 1, origins[1] + column, origins[2] + column);
+                let (value, mut best, mut total) = (load(&self.values, here), f32x4::splat(f32::MIN), f32x4::ZERO);
+                for zone in 0..count {
+                    let (shares, deviation) = (&self.memberships[zone][..], value - means[zone]);
+                    let support = load(shares, before)
+                        + load(shares, before + 1)
+                        + (load(shares, after) + load(shares, after + 1));
+                    scores[zone] = beta * support - sharpness * deviation * deviation;
+                    best = best.fast_max(scores[zone]);
+                }
+                for score in scores.iter_mut() {
+                    *score = decay(*score - best);
+                    total += *score;
+                }
+                let scale = load(&self.presence, here) / total;
+                for zone in 0..count {
+                    let (shares, deviation) = (&mut self.memberships[zone][..], value - means[zone]);
+                    let share = scores[zone] * scale;
+                    change = change.fast_max((share - load(shares, here)).abs());
+                    shares[here..here + LANES].copy_from_slice(&share.to_array());
+                    let [weight, sum, squares] = sums[zone];
+                    sums[zone] = [weight + share, sum + share * deviation, squares + share * deviation * deviation];
+                }
+            }
+            for (moment, sum) in moments.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+                *moment += sum.to_array().into_iter().map(f64::from).sum::<f64>();
+            }
+        }
+        self.maximise(&moments);
+        change.to_array().into_iter().fold(0.0, f32::max)
+    }
+}
