@@ -1,57 +1,67 @@
 //! Regions that recur across a cohort: MAR and CMAR (Rouveirol et al. 2006), and GISTIC (Mermel et al. 2011).
+//!
+//! Samples are held as steps over one list of markers, so time and memory grow with segments plus markers.
+
+mod gistic;
+mod markers;
+mod minimal;
+mod regions;
+mod statuses;
 
 use std::sync::Arc;
 
+pub use gistic::{ArmResult, ArmTest, Gistic, GisticParameters, Limits, Peak, Score};
+pub use minimal::{Constraints, Context};
+pub use regions::{Algorithm, Direction, Region, RegionParameters, Regions, Support};
+
 use crate::base::parameters::Group;
 use crate::base::{Pool, Result, Settings};
-use crate::model::{Cohort, RecurrenceInputs};
-
-/// The minimal regions of a cohort.
-pub struct Regions;
-
-/// The GISTIC analysis of a cohort.
-pub struct Gistic;
+use crate::genome::{Genome, Locus};
+use crate::model::{Call, Cohort, RecurrenceInputs};
 
 /// Finds the minimal and the constrained minimal regions. A refusal says why they do not apply.
 pub async fn regions(
-    _cohort: &Arc<Cohort>,
-    _inputs: &RecurrenceInputs,
-    _settings: &Settings,
+    cohort: &Arc<Cohort>,
+    inputs: &RecurrenceInputs,
+    settings: &Settings,
     _pool: &Pool,
 ) -> Result<Regions> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
+    Regions::find(cohort, inputs, &RegionParameters::read(settings)?)
 }
 
 /// Runs GISTIC. A refusal says why it does not apply.
 pub async fn gistic(
-    _cohort: &Arc<Cohort>,
-    _inputs: &RecurrenceInputs,
-    _settings: &Settings,
+    cohort: &Arc<Cohort>,
+    inputs: &RecurrenceInputs,
+    settings: &Settings,
     _pool: &Pool,
 ) -> Result<Gistic> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
-}
-
-impl Regions {
-    /// The constrained regions as (name, locus, sign), for testing against the clinic.
-    pub fn features(&self) -> Vec<(String, crate::genome::Locus, i8)> {
-        Vec::new() // PLACEHOLDER
-    }
-}
-
-impl Gistic {
-    /// The peaks as (name, locus, sign), for testing against the clinic.
-    pub fn features(&self) -> Vec<(String, crate::genome::Locus, i8)> {
-        Vec::new() // PLACEHOLDER
-    }
+    Gistic::run(cohort, inputs, GisticParameters::read(settings)?)
 }
 
 /// The parameters that [`regions`] reads.
 pub fn region_parameters() -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+    vec![RegionParameters::group()]
 }
 
 /// The parameters that [`gistic`] reads.
 pub fn gistic_parameters() -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+    vec![GisticParameters::group()]
+}
+
+/// `gain` for a positive sign, else `loss`.
+pub fn direction_name(sign: i8) -> &'static str {
+    if sign > 0 { Call::Gain.name() } else { Call::Loss.name() }
+}
+
+/// The cytoband in the middle of a locus or, where the build has none, its chromosome and megabase.
+pub fn band_name(genome: &Genome, locus: Locus) -> String {
+    let band = genome.band_name(Locus::new(locus.chromosome, locus.middle(), locus.middle()));
+    if band.is_empty() { format!("{}:{}Mb", locus.chromosome, locus.middle() / 1_000_000) } else { band }
+}
+
+fn feature_name(genome: &Genome, locus: Locus, sign: i8) -> String {
+    let band = genome.band_name(locus);
+    let space = if band.is_empty() { "" } else { " " };
+    format!("{} {band}{space}chr{}:{}-{}", direction_name(sign), locus.chromosome, locus.start, locus.end)
 }

@@ -1,26 +1,34 @@
 //! Recurrent regions.
 
-use std::sync::Arc;
+mod gistic;
+mod gistic_files;
+mod mirror;
+mod regions;
 
-use crate::present::{Block, Selection, Table};
-use crate::recurrence::{Gistic, Regions};
+pub use gistic::{gistic_blocks, gistic_tables, landscape_panel};
+pub use regions::{region_blocks, region_tables};
 
-/// The view of the minimal regions.
-pub fn region_blocks(_regions: &Arc<Regions>, _selection: &Selection) -> Vec<Block> {
-    Vec::new() // PLACEHOLDER
+use crate::base::words::listed;
+use crate::genome::{Genome, Locus, genes};
+use crate::present::{Cell, Row};
+
+/// The headers of [`gene_cells`].
+const GENE_COLUMNS: [&str; 3] = ["gene_count", "cancer_genes", "genes"];
+
+/// The number of genes in a locus, its cancer genes, and its first so many genes; empty where the build has none.
+fn gene_cells(genome: &Genome, locus: Locus, most: usize) -> [Cell; 3] {
+    let within = genes::within(genome.build, locus);
+    let cancer_genes = within.iter().take_while(|gene| gene.is_cancer_gene).map(|gene| gene.symbol);
+    let count = if genes::of(genome.build).is_empty() { f64::NAN.into() } else { within.len().into() };
+    [count, listed(cancer_genes, most).into(), listed(within.iter().map(|gene| gene.symbol), most).into()]
 }
 
-/// Their result files.
-pub fn region_tables(_regions: &Arc<Regions>) -> Vec<Table> {
-    Vec::new() // PLACEHOLDER
+fn extended(mut row: Row, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Row {
+    row.cells.extend(cells.into_iter().map(Into::into));
+    row
 }
 
-/// The view of GISTIC's results.
-pub fn gistic_blocks(_gistic: &Arc<Gistic>, _selection: &Selection) -> Vec<Block> {
-    Vec::new() // PLACEHOLDER
-}
-
-/// Its result files.
-pub fn gistic_tables(_gistic: &Arc<Gistic>) -> Vec<Table> {
-    Vec::new() // PLACEHOLDER
+/// A line of a BED file, whose starts count from 0.
+fn bed_row(locus: Locus, name: String) -> Row {
+    crate::row![format!("chr{}", locus.chromosome), locus.start.saturating_sub(1), locus.end, name]
 }

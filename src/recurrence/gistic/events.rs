@@ -1,0 +1,68 @@
+//! Sorts every sample's events into focal ones, which are scored, and broad ones, which set its arms' levels.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::ziggurat::{Event, EventFrequencies};
+use super::{GisticParameters, SCORE_UNIT, Scored, arms};
+use crate::model::{Assay, Sample};
+use crate::recurrence::markers::{Markers, Step, by_chromosome};
+
+/// GISTIC 2's rates at which chance gains and losses become rarer with amplitude. A score is minus the log of a chance.
+const GAIN_RATE: f64 = 2.5145;
+const LOSS_RATE: f64 = 2.1653;
+
+/// The events of a cohort.
+pub(super) struct Events {
+    /// Each sample's focal gains, then each sample's focal losses.
+    pub focal: [Vec<Vec<Scored>>; 2],
+    /// For each arm, each sample's broad level.
+    pub arm_levels: Vec<Vec<f32>>,
+}
+
+impl Events {
+    pub fn find(
+        markers: &Markers,
+        arms: &[Range<usize>],
+        assay: Assay,
+        cases: &[&Sample],
+        profiles: &[Vec<Step>],
+        parameters: &GisticParameters,
+    ) -> Self {
+        let before = |marker: usize| arms.partition_point(|arm| arm.start < marker);
+        let own_arms = markers.chromosomes.iter().map(|own| &arms[before(own.start)..before(own.end)]).collect_vec();
+        let chromosomes = |sample: usize| {
+            by_chromosome(&markers.chromosomes, &profiles[sample]).map(|(_, steps)| steps).zip(own_arms.iter().copied())
+        };
+        let frequencies = EventFrequencies::learn((0..profiles.len()).flat_map(chromosomes));
+        let mut events = Self { focal: Default::default(), arm_levels: vec![Vec::new(); arms.len()] };
+        for (sample, case) in cases.iter().enumerate() {
+            let mut all = Vec::new();
+            chromosomes(sample)
+                .for_each(|(steps, arms)| frequencies.deconstruct(steps, arms, &mut |event| all.push(event)));
+            let (focal, broad): (Vec<_>, Vec<_>) =
+                all.into_iter().partition(|event| event.arms < parameters.focal_length);
+            let _ = (assay, case);
+            for (sign, scored) in [1, -1].into_iter().zip(&mut events.focal) {
+                let counts = |event: &&Event| f64::from(sign) * event.amplitude >= parameters.threshold(sign);
+                scored.push(focal.iter().filter(counts).map(|event| score(event, &broad)).collect());
+            }
+            events.arm_levels.iter_mut().zip(arms).for_each(|(levels, arm)| levels.push(arms::level(arm, &broad)));
+        }
+        events
+    }
+}
+
+fn score(event: &Event, broad: &[Event]) -> Scored {
+    let size = event.amplitude.abs();
+    let under = broad.iter().filter(|broad| broad.markers.contains(&event.markers.start.midpoint(event.markers.end)));
+    let depth = -under.map(|broad| broad.amplitude).sum::<f64>();
+    let score = match event.amplitude > 0.0 {
+        true => GAIN_RATE * size,
+        // Few cells survive losing what a broad loss has left.
+        false if depth > 0.0 => LOSS_RATE * size - libm::log((1.0 - depth - size).max(0.1)),
+        false => LOSS_RATE * size,
+    };
+    Scored { markers: event.markers.clone(), score: (score / SCORE_UNIT) as i64 }
+}

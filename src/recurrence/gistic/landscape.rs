@@ -1,0 +1,154 @@
+//! From the scored focal events of one direction to G-scores, q-values and peaks.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::limits::{ChanceRanges, around};
+use super::peel::{Summit, peel_off};
+use super::significance::Significance;
+use super::{GisticParameters, SCORE_UNIT, Scored};
+use crate::genome::Locus;
+use crate::recurrence::markers::{Markers, Step, pile_up, plateaus};
+
+/// A stretch of equal G-score.
+#[derive(Clone, Copy, Debug)]
+pub struct Score {
+    /// 1 for gains, -1 for losses.
+    pub sign: i8,
+    /// Where it lies.
+    pub locus: Locus,
+    /// The mean over the samples of their focal events' scores.
+    pub g_score: f64,
+    /// The false discovery rate.
+    pub q_value: f64,
+    /// The mean size of the copy change among the samples altered here, by any event.
+    pub amplitude: f64,
+    /// The share of those samples.
+    pub frequency: f64,
+}
+
+/// A stretch of the genome with the markers in it.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// Where it lies.
+    pub locus: Locus,
+    /// Its markers, counted from 0 along the genome.
+    pub markers: Range<usize>,
+}
+
+/// A place that focal events hit more often, or harder, than chance explains.
+#[derive(Clone, Debug)]
+pub struct Peak {
+    /// 1 for gains, -1 for losses.
+    pub sign: i8,
+    /// Its highest plateau.
+    pub top: Limits,
+    /// What holds its target at the chosen confidence, out to the next marker on each side.
+    pub wide: Limits,
+    /// The significant stretch that it rises from.
+    pub region: Limits,
+    /// The G-score at its top.
+    pub g_score: f64,
+    /// The false discovery rate there.
+    pub q_value: f64,
+    /// The same once events have been shared with the other peaks.
+    pub residual_q_value: f64,
+    /// The number of samples that have a focal event over its top.
+    pub focal_samples: usize,
+}
+
+/// The focal events of one direction, summed.
+pub(super) struct Landscape<'a> {
+    sign: i8,
+    markers: &'a Markers,
+    samples: &'a [Vec<Scored>],
+    sums: Vec<i64>,
+    significance: Significance,
+}
+
+impl<'a> Landscape<'a> {
+    pub fn new(sign: i8, markers: &'a Markers, samples: &'a [Vec<Scored>]) -> Self {
+        let sums = pile_up(0..markers.count(), samples.iter().flatten().map(Scored::amount));
+        Self { sign, markers, samples, significance: Significance::new(samples, &sums), sums }
+    }
+
+    fn g_score(&self, marker: usize) -> f64 {
+        self.sums[marker] as f64 * SCORE_UNIT / self.samples.len() as f64
+    }
+
+    fn q_value(&self, marker: usize) -> f64 {
+        self.significance.q_value(self.sums[marker])
+    }
+
+    /// Every stretch of equal score, with what the whole profiles hold in its middle.
+    pub fn scores(&self, profiles: &[Vec<Step>], threshold: f64) -> Vec<Score> {
+        let altered = profiles.iter().flatten().filter(|step| f64::from(self.sign) * step.value > threshold);
+        let pile = |amount: fn(&Step) -> i64| {
+            pile_up(0..self.sums.len(), altered.clone().map(|step| (step.start..step.end, amount(step))))
+        };
+        let (counts, amplitudes) = (pile(|_| 1), pile(|step| (step.value.abs() / SCORE_UNIT) as i64));
+        let score = |plateau: Range<usize>| {
+            let middle = plateau.start.midpoint(plateau.end);
+            Score {
+                sign: self.sign,
+                locus: self.markers.probes.span(plateau),
+                g_score: self.g_score(middle),
+                q_value: self.q_value(middle),
+                amplitude: amplitudes[middle] as f64 * SCORE_UNIT / counts[middle].max(1) as f64,
+                frequency: counts[middle] as f64 / profiles.len() as f64,
+            }
+        };
+        plateaus(&self.markers.chromosomes, &self.sums).map(score).collect()
+    }
+
+    /// The peaks, in genome order.
+    pub fn peaks(&self, parameters: &GisticParameters) -> Vec<Peak> {
+        let is_significant = |sum: i64| self.significance.q_value(sum) < parameters.q_value;
+        let chromosomes = self.markers.chromosomes.iter();
+        let peaked =
+            chromosomes.filter(|&own| self.sums[own.clone()].iter().max().is_some_and(|&top| is_significant(top)));
+        let Some(widest) = peaked.clone().map(Range::len).max() else { return Vec::new() };
+        let events = self.samples.iter().flatten().cloned().sorted_by_key(|event| event.markers.start).collect_vec();
+        let ranges = ChanceRanges::new(&events, self.sums.len(), widest, parameters.confidence);
+        let before = |marker: usize| events.partition_point(|event| event.markers.start < marker);
+        let mut peaks = Vec::new();
+        for chromosome in peaked {
+            let own = &events[before(chromosome.start)..before(chromosome.end)];
+            let (summits, unclaimed) = peel_off(chromosome.clone(), own, is_significant);
+            for summit in &summits {
+                let sums = pile_up(chromosome.clone(), summit.events.iter().chain(&unclaimed).map(Scored::amount));
+                let wide = ranges.narrowed(chromosome.clone(), &summit.markers, &sums);
+                let region = around(&summit.markers, chromosome, |marker| is_significant(self.sums[marker]));
+                peaks.push(self.peak(summit, wide, region));
+            }
+        }
+        peaks
+    }
+
+    fn peak(&self, summit: &Summit, wide: Range<usize>, region: Range<usize>) -> Peak {
+        let top = summit.markers.start;
+        let limits = |markers: Range<usize>| Limits { locus: self.markers.probes.span(markers.clone()), markers };
+        let is_over = |event: &Scored| event.markers.contains(&top);
+        Peak {
+            sign: self.sign,
+            top: limits(summit.markers.clone()),
+            wide: Limits { locus: self.out_to_neighbours(&wide), markers: wide },
+            region: limits(region),
+            g_score: self.g_score(top),
+            q_value: self.q_value(top),
+            residual_q_value: self.significance.q_value(summit.score()),
+            focal_samples: self.samples.iter().filter(|events| events.iter().any(is_over)).count(),
+        }
+    }
+
+    /// A breakpoint may lie anywhere before the next marker, and so may the target.
+    fn out_to_neighbours(&self, range: &Range<usize>) -> Locus {
+        let (own, chromosome) = (self.markers.probes.span(range.clone()), self.markers.chromosome_of(range.start));
+        let neighbour = |marker: usize| chromosome.contains(&marker).then(|| self.markers.probes.loci[marker]);
+        let whole = self.markers.genome.span(own.chromosome).map_or(own, |span| span.locus);
+        let start = neighbour(range.start.wrapping_sub(1)).map_or(whole.start, |before| before.end.saturating_add(1));
+        let end = neighbour(range.end).map_or(whole.end, |after| after.start.saturating_sub(1));
+        Locus::new(own.chromosome, start.min(own.start), end.max(own.end))
+    }
+}

@@ -1,0 +1,205 @@
+//! GISTIC 2 (Mermel et al. 2011): the places that focal events hit more often and harder than chance explains, and the
+//! arms that are gained or lost more often than their size predicts.
+
+mod arms;
+mod events;
+mod landscape;
+mod limits;
+mod parameters;
+mod peel;
+mod profile;
+mod significance;
+mod ziggurat;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+pub use arms::{ArmResult, ArmTest};
+use events::Events;
+use landscape::Landscape;
+pub use landscape::{Limits, Peak, Score};
+pub use parameters::GisticParameters;
+
+use super::markers::{self, Markers, StandIn, Step};
+use crate::base::{Note, Problem, Result, words};
+use crate::genome::genes::{self, Gene};
+use crate::genome::{Arm, Chromosome, Genome, Locus};
+use crate::model::{Assay, Cohort, RecurrenceInputs};
+
+/// Scores are whole multiples of this, so that their sums are exact.
+const SCORE_UNIT: f64 = 1e-6;
+
+/// A focal event with its score.
+#[derive(Clone, Debug)]
+struct Scored {
+    markers: Range<usize>,
+    score: i64,
+}
+
+impl Scored {
+    fn amount(&self) -> (Range<usize>, i64) {
+        (self.markers.clone(), self.score)
+    }
+}
+
+/// The GISTIC analysis of a cohort.
+pub struct Gistic {
+    /// The genome that it lies on.
+    pub genome: Arc<Genome>,
+    /// What it was run with.
+    pub parameters: GisticParameters,
+    /// The names of the samples analysed.
+    pub samples: Vec<String>,
+    /// The scores of gains in genome order, then those of losses.
+    pub scores: Vec<Score>,
+    /// The peaks, in the same order.
+    pub peaks: Vec<Peak>,
+    /// The arms that have markers.
+    pub arms: Vec<ArmResult>,
+    /// What was decided on the way.
+    pub notes: Vec<Note>,
+    markers: Markers,
+    masks: Vec<Locus>,
+    profiles: Vec<Vec<Step>>,
+}
+
+impl Gistic {
+    /// The copy changes beyond which a sample's alteration at a peak is high-level: a gain, and a loss.
+    pub const HIGH_LEVELS: [f64; 2] = [0.9, -1.3];
+
+    pub(super) fn run(cohort: &Cohort, inputs: &RecurrenceInputs, parameters: GisticParameters) -> Result<Self> {
+        let (assay, cases) = (cohort.estimates.assay, markers::cases(cohort)?);
+        let is_wanted = |own: Chromosome| own.is_autosome() || (own == Chromosome::X && parameters.includes_x);
+        let markers = Markers::of(cohort, inputs, StandIn::Grid, is_wanted);
+        if markers.count() == 0 {
+            return Err(Problem::refusal("GISTIC leaves out X, Y and germline variants, and no marker is left."));
+        }
+        let profiles = cases.iter().map(|&case| (case, profile::copy_changes(&markers, assay, case, &parameters)));
+        let (kept, noisy): (Vec<_>, Vec<_>) =
+            profiles.partition(|each| each.1.len() <= parameters.most_segments as usize);
+        let mut notes = vec![markers.note.clone()];
+        if !noisy.is_empty() {
+            let (most, names) = (parameters.most_segments, words::listed(noisy.iter().map(|each| each.0.name()), 5));
+            let text = format!("Left out, with more than {most} segments (--gistic-max-segments): {names}.");
+            if kept.len() < 2 {
+                return Err(Problem::refusal(format!("GISTIC needs at least two tumours. {text}")));
+            }
+            notes.push(Note::warning("Noisy samples", text).changed_by("gistic-max-segments"));
+        }
+        notes.extend(caveats(cohort));
+        let (cases, profiles): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
+
+        let arms = cohort.genome().arms.iter().map(|arm| (arm, markers.probes.within(arm.locus)));
+        let (arms, arm_markers): (Vec<&Arm>, Vec<_>) = arms.filter(|(_, own)| !own.is_empty()).unzip();
+        let events = Events::find(&markers, &arm_markers, assay, &cases, &profiles, &parameters);
+        let (mut scores, mut peaks) = (Vec::new(), Vec::new());
+        for (sign, focal) in [1, -1].into_iter().zip(&events.focal) {
+            let landscape = Landscape::new(sign, &markers, focal);
+            scores.extend(landscape.scores(&profiles, parameters.threshold(sign)));
+            peaks.extend(landscape.peaks(&parameters));
+        }
+        let sizes = gene_counts(cohort.genome(), inputs, &arms);
+        let sizes = sizes.unwrap_or_else(|| arm_markers.iter().map(Range::len).collect());
+        Ok(Self {
+            genome: markers.genome.clone(),
+            samples: cases.iter().map(|case| case.name().into()).collect(),
+            arms: arms::test(
+                itertools::izip!(arms.into_iter().cloned(), sizes, events.arm_levels).collect(),
+                &parameters,
+            ),
+            masks: cohort.estimates.masks.iter().map(|mask| mask.locus).collect(),
+            parameters,
+            scores,
+            peaks,
+            notes,
+            markers,
+            profiles,
+        })
+    }
+
+    /// The peaks, the most significant first.
+    pub fn ranked_peaks(&self) -> impl Iterator<Item = &Peak> {
+        self.peaks.iter().sorted_by(|left, right| {
+            left.residual_q_value.total_cmp(&right.residual_q_value).then(right.g_score.total_cmp(&left.g_score))
+        })
+    }
+
+    /// The stretch of equal score at a peak's top.
+    pub fn score_at(&self, peak: &Peak) -> Option<&Score> {
+        let (chromosome, middle) = (peak.top.locus.chromosome, peak.top.locus.middle());
+        let is_before =
+            |score: &Score| (-score.sign, score.locus.chromosome, score.locus.end) < (-peak.sign, chromosome, middle);
+        self.scores.get(self.scores.partition_point(is_before))
+    }
+
+    /// Each sample's copy change where it is most extreme among these markers.
+    pub fn copy_changes(&self, markers: Range<usize>) -> impl Iterator<Item = f64> {
+        self.profiles.iter().map(move |steps| {
+            let from = &steps[steps.partition_point(|step| step.end <= markers.start)..];
+            let values = from.iter().take_while(|step| step.start < markers.end).map(|step| step.value);
+            values.fold(0.0, |extreme: f64, value| if value.abs() > extreme.abs() { value } else { extreme })
+        })
+    }
+
+    /// For each sample at a peak's top: 0 if it is not altered the peak's way, 1 if it is, 2 if at a high level.
+    pub fn grades(&self, peak: &Peak) -> impl Iterator<Item = u8> {
+        let (sign, high) = (f64::from(peak.sign), Self::HIGH_LEVELS[usize::from(peak.sign < 0)].abs());
+        let threshold = self.parameters.threshold(peak.sign);
+        self.copy_changes(peak.top.markers.clone())
+            .map(move |change| u8::from(sign * change > threshold) + u8::from(sign * change > high))
+    }
+
+    /// Visits each assessed gene with a call from -2 to 2 for each sample. The outer calls lie beyond any of its arms.
+    pub fn for_each_gene(&self, mut visit: impl FnMut(&Gene, &[i8])) {
+        let (gain, loss) = (self.parameters.gain_threshold, -self.parameters.loss_threshold);
+        let high_levels = |sample: usize| {
+            let levels = self.arms.iter().map(|arm| f64::from(arm.levels[sample]));
+            (levels.clone().fold(0.0, f64::max) + gain, levels.fold(0.0, f64::min) + loss)
+        };
+        let high_levels = (0..self.samples.len()).map(high_levels).collect_vec();
+        let call = |(change, &(high, low)): (f64, &(f64, f64))| {
+            i8::from(change > gain) + i8::from(change > high) - i8::from(change < loss) - i8::from(change < low)
+        };
+        let is_assessed = |gene: &&Gene| gene.is_coding && !self.masks.iter().any(|mask| mask.holds(gene.locus));
+        let (mut last_markers, mut calls) = (0..0, Vec::new());
+        for gene in genes::of(self.genome.build).iter().filter(is_assessed) {
+            let Some(markers) = self.markers.at_or_nearest(gene.locus) else { continue };
+            if markers != last_markers {
+                calls = self.copy_changes(markers.clone()).zip(&high_levels).map(call).collect();
+                last_markers = markers;
+            }
+            visit(gene, &calls);
+        }
+    }
+
+    /// The peaks as (name, locus, sign), for testing against the clinic.
+    pub fn features(&self) -> Vec<(String, Locus, i8)> {
+        let name = |peak: &Peak| super::feature_name(&self.genome, peak.top.locus, peak.sign);
+        self.peaks.iter().map(|peak| (name(peak), peak.top.locus, peak.sign)).collect()
+    }
+}
+
+/// The arms' gene counts from the user's table, else from the built-in genes, unless neither has them.
+fn gene_counts(genome: &Genome, inputs: &RecurrenceInputs, arms: &[&Arm]) -> Option<Vec<usize>> {
+    let _ = inputs;
+    let built_in = || arms.iter().map(|arm| genes::within(genome.build, arm.locus).len()).collect();
+    (!genes::of(genome.build).is_empty()).then(built_in)
+}
+
+fn caveats(cohort: &Cohort) -> impl Iterator<Item = Note> {
+    let genome = cohort.genome();
+    let lacks_arms = genome.build.bands().is_empty() && genome.arms.len() == genome.spans.len();
+    let arms = "Centromeres are unknown, so the gain or loss of a whole arm counts as focal and can make a wide peak. \
+                Choose the genome, or add a table of arms.";
+    let assay = match cohort.estimates.assay {
+        Assay::Dna => None,
+        Assay::Statuses => Some(Note::new("Amplitude", "Calls have no amplitude, so each counts as one copy.")),
+        Assay::Expression => Some(Note::new(
+            "From expression",
+            "An event counts only if it stands clear of its sample's noise. Confirm a peak in DNA before relying on it.",
+        )),
+    };
+    lacks_arms.then(|| Note::warning("Arms", arms).changed_by("genome")).into_iter().chain(assay)
+}

@@ -1,0 +1,221 @@
+//! The places at which the samples of a cohort are compared, and each sample's values there as steps.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::base::{Note, Problem, Result, words};
+use crate::genome::{Chromosome, Genome, Locus};
+use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample};
+
+/// A longer gap between a file's segments is no missing value: some files list only what is altered.
+const LONGEST_GAP: u32 = 3_000_000;
+/// The same where the gap holds a centromere, which no platform measures.
+const LONGEST_CENTROMERE: u32 = 30_000_000;
+
+/// Consecutive markers of one chromosome with the same value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Step {
+    pub start: usize,
+    pub end: usize,
+    pub value: f64,
+}
+
+impl Step {
+    pub fn new(markers: Range<usize>, value: f64) -> Self {
+        Self { start: markers.start, end: markers.end, value }
+    }
+
+    pub fn length(&self) -> usize {
+        self.end - self.start
+    }
+}
+
+/// What stands for markers where segments come without any.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum StandIn {
+    /// An even grid.
+    Grid,
+    /// The grid and the ends of all segments, so that no breakpoint is rounded.
+    GridAndEnds,
+}
+
+/// The markers of a cohort, numbered along the genome.
+pub(super) struct Markers {
+    pub genome: Arc<Genome>,
+    pub probes: Probes,
+    /// The markers of each chromosome that has any.
+    pub chromosomes: Vec<Range<usize>>,
+    /// Whether they are real probes, not stand-ins.
+    pub are_measured: bool,
+    /// Each marker's index in the profiles, if all samples come from one platform.
+    pub profile_indices: Option<Vec<usize>>,
+    /// Where they come from.
+    pub note: Note,
+}
+
+/// The samples to compare, or why there are too few.
+pub(super) fn cases(cohort: &Cohort) -> Result<Vec<&Sample>> {
+    let cases = cohort.cases().collect_vec();
+    if cases.len() < 2 {
+        return Err(Problem::refusal(format!(
+            "Finding what recurs takes at least two tumours, and there is {}. References, normals and samples too \
+             poor to call do not count.",
+            if cases.is_empty() { "none" } else { "only one" }
+        )));
+    }
+    Ok(cases)
+}
+
+impl Markers {
+    /// The cases' own probes, else those of a marker file, else stand-ins; less masks and germline variants.
+    pub fn of(
+        cohort: &Cohort,
+        inputs: &RecurrenceInputs,
+        stand_in: StandIn,
+        is_wanted: impl Fn(Chromosome) -> bool,
+    ) -> Self {
+        let is_expression = cohort.estimates.assay == Assay::Expression;
+        let platforms: Option<Vec<&Arc<Probes>>> =
+            cohort.cases().map(|sample| sample.estimate.profile.as_ref().map(|profile| &profile.probes)).collect();
+        let platforms = platforms.unwrap_or_default().into_iter().unique_by(|probes| Arc::as_ptr(probes)).collect_vec();
+        let is_one_platform = platforms.iter().map(|probes| &probes.loci).all_equal() && !platforms.is_empty();
+        let in_order = |loci: &mut dyn Iterator<Item = Locus>| {
+            loci.sorted_by_key(|locus| (locus.chromosome, locus.middle(), locus.start)).collect_vec()
+        };
+        let (loci, kind) = if is_one_platform {
+            (platforms[0].loci.clone(), if is_expression { "genes".into() } else { "probes".into() })
+        } else if !platforms.is_empty() {
+            let mut loci = platforms.iter().flat_map(|probes| &probes.loci).copied().unique();
+            (in_order(&mut loci), "probes of all platforms".into())
+        } else if !inputs.markers.is_empty() {
+            (in_order(&mut inputs.markers.iter().copied()), "markers of the marker file".into())
+        } else {
+            stand_ins(cohort, stand_in)
+        };
+
+        let all = Probes { loci, names: Vec::new() };
+        let mut is_kept = all.loci.iter().map(|locus| is_wanted(locus.chromosome)).collect_vec();
+        let germline = inputs.germline.iter().filter(|_| !is_expression);
+        for &locus in germline.chain(cohort.estimates.masks.iter().map(|mask| &mask.locus)) {
+            is_kept[all.within(locus)].fill(false);
+        }
+        let kept = is_kept.iter().positions(|&is_kept| is_kept).collect_vec();
+        let probes = Probes { loci: kept.iter().map(|&index| all.loci[index]).collect(), names: Vec::new() };
+        let text = format!("Samples are compared at {} {kind}.", words::thousands(kept.len() as u64));
+        Self {
+            genome: cohort.estimates.genome.clone(),
+            chromosomes: probes.chromosomes().map(|(_, markers)| markers).collect(),
+            probes,
+            are_measured: !platforms.is_empty() || !inputs.markers.is_empty(),
+            profile_indices: is_one_platform.then_some(kept),
+            note: Note::new("Markers", text),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.probes.loci.len()
+    }
+
+    /// The markers of the chromosome that holds this one.
+    pub fn chromosome_of(&self, marker: usize) -> Range<usize> {
+        self.chromosomes[self.chromosomes.partition_point(|markers| markers.end <= marker)].clone()
+    }
+
+    /// The markers within a locus or, failing that, the nearest one on its chromosome.
+    pub fn at_or_nearest(&self, locus: Locus) -> Option<Range<usize>> {
+        let within = self.probes.within(locus);
+        if !within.is_empty() {
+            return Some(within);
+        }
+        let flanks = (within.start.saturating_sub(1)..=within.start)
+            .filter_map(|index| Some((index, self.probes.loci.get(index)?)));
+        let flanks = flanks.filter(|(_, marker)| marker.chromosome == locus.chromosome);
+        flanks.min_by_key(|(_, marker)| marker.middle().abs_diff(locus.middle())).map(|(index, _)| index..index + 1)
+    }
+
+    /// The steps of stretches in genome order, without those that hold no marker.
+    pub fn steps(&self, stretches: impl Iterator<Item = (Locus, f32)>) -> Vec<Step> {
+        let mut reached = 0;
+        let step = |(locus, value): (Locus, f32)| {
+            let markers = self.probes.within(locus);
+            let step = Step::new(markers.start.max(reached)..markers.end, value.into());
+            reached = reached.max(step.end);
+            (step.start < step.end).then_some(step)
+        };
+        stretches.filter(|(_, value)| value.is_finite()).filter_map(step).collect()
+    }
+
+    /// Whether markers between a sample's segments are missing values, to be filled from their neighbours.
+    pub fn is_missing(&self, sample: &Sample, gap: Range<usize>) -> bool {
+        if gap.is_empty() || sample.estimate.profile.is_some() {
+            return true;
+        }
+        let (first, last) = (self.probes.loci[gap.start], self.probes.loci[gap.end - 1]);
+        let length = last.middle() - first.middle();
+        length <= LONGEST_GAP || (length <= LONGEST_CENTROMERE && self.genome.arm_of(first) != self.genome.arm_of(last))
+    }
+}
+
+/// Each chromosome's markers and steps, from steps in genome order.
+pub(super) fn by_chromosome<'a>(
+    chromosomes: &'a [Range<usize>],
+    mut steps: &'a [Step],
+) -> impl Iterator<Item = (Range<usize>, &'a [Step])> {
+    chromosomes.iter().map(move |markers| {
+        let own;
+        (own, steps) = steps.split_at(steps.partition_point(|step| step.start < markers.end));
+        (markers.clone(), own)
+    })
+}
+
+/// A marker every 10 kb wherever some sample has a segment, or at another spacing in a genome of unusual size.
+fn stand_ins(cohort: &Cohort, stand_in: StandIn) -> (Vec<Locus>, String) {
+    let length = cohort.genome().length();
+    let spacing = 10_000.clamp(length / 1_000_000, length / 10_000).max(1);
+    let segments = cohort.cases().flat_map(|sample| &sample.calls.segments).map(|segment| segment.locus);
+    let (mut points, mut reached) = (Vec::new(), None);
+    for Locus { chromosome, start, end } in segments.sorted_unstable() {
+        let done = reached.filter(|&(own, _)| own == chromosome).map_or(0, |(_, end)| end);
+        let first = u64::from(start).max(u64::from(done) + 1).next_multiple_of(spacing);
+        points.extend((first..=u64::from(end)).step_by(spacing as usize).map(|base| (chromosome, base as u32)));
+        if stand_in == StandIn::GridAndEnds {
+            points.extend([(chromosome, start), (chromosome, end)]);
+        }
+        reached = Some((chromosome, end.max(done)));
+    }
+    points.sort_unstable();
+    let ends = if stand_in == StandIn::GridAndEnds { " and at every segment's ends" } else { "" };
+    let kind = format!("places, one every {}{ends}, since no marker file was given", words::bases(spacing as f64));
+    (points.into_iter().dedup().map(|(chromosome, base)| Locus::new(chromosome, base, base)).collect(), kind)
+}
+
+/// The sum of the amounts over each of these markers. Whole numbers add exactly, so equal sums are equal.
+pub(super) fn pile_up(markers: Range<usize>, amounts: impl IntoIterator<Item = (Range<usize>, i64)>) -> Vec<i64> {
+    let mut sums = vec![0; markers.len() + 1];
+    for (range, amount) in amounts {
+        sums[range.start - markers.start] += amount;
+        sums[range.end - markers.start] -= amount;
+    }
+    sums.pop();
+    let mut sum = 0;
+    for change in &mut sums {
+        sum += *change;
+        *change = sum;
+    }
+    sums
+}
+
+/// The stretches of equal value, cut at the ends of chromosomes.
+pub(super) fn plateaus<'a, T: PartialEq>(
+    chromosomes: &'a [Range<usize>],
+    values: &'a [T],
+) -> impl Iterator<Item = Range<usize>> {
+    chromosomes.iter().flat_map(move |markers| {
+        values[markers.clone()].chunk_by(|left, right| left == right).scan(markers.start, |start, equal| {
+            *start += equal.len();
+            Some(*start - equal.len()..*start)
+        })
+    })
+}
