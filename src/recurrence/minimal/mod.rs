@@ -105,8 +105,10 @@ impl Context {
     pub fn minimal_regions(&self) -> Vec<Range<usize>> {
         let starts = self.in_breakpoints().map(|probe| (probe, false));
         let breakpoints = starts.merge(self.out_breakpoints().map(|probe| (probe, true)));
-        let region = |((first, is_out), (last, next_is_out))| (!is_out && next_is_out).then_some(first..last + 1);
-        breakpoints.tuple_windows::<((usize, bool), (usize, bool))>().filter_map(region).collect()
+        let region = |[(first, is_out), (last, next_is_out)]: [(usize, bool); 2]| {
+            (!is_out && next_is_out).then_some(first..last + 1)
+        };
+        breakpoints.tuple_windows().filter_map(|(this, next)| region([this, next])).collect()
     }
 
     pub(super) fn sweep(&self) -> Sweep<'_> {
