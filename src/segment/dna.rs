@@ -2,11 +2,29 @@
 
 use std::sync::Arc;
 
-use super::{Segmenter, summarise};
-use crate::base::{Pool, Result, Settings};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{Chromosomes, Fit, LEAST_NOISE, Measured, Run, Segmenter, Tv, glad, summarise};
+use crate::base::words::{counted, thousands};
+use crate::base::{Note, Pool, Result, Settings};
 use crate::genome::Genome;
-use crate::model::{Assay, DnaData, DnaSample, Estimate, Estimates, Method};
-use crate::stats::successive_noise;
+use crate::model::{Assay, DnaData, DnaSample, Estimate, Estimates, Failure, Method, Profile, Segment};
+use crate::stats::{median, successive_noise};
+
+/// Fewer values than this say nothing about their own noise.
+const FEWEST_VALUES: usize = 3;
+/// TV's automatic relevance threshold for DNA, as a log2 ratio: about half of one copy's step in a tumour.
+const TV_THRESHOLD: f64 = 0.2;
+/// TV's time grows with the square of a chromosome's probes, so they are averaged into this many bins at most.
+const MOST_TV_PROBES: usize = 2000;
+
+/// One sample as it travels to a worker. The probes' positions stay behind, since they outweigh the values.
+#[derive(Serialize, Deserialize)]
+struct Task {
+    chromosomes: Chromosomes,
+    values: Vec<f32>,
+}
 
 /// Segments the samples that are ratios; those that are segments or calls already pass through.
 pub async fn estimate_dna(
@@ -14,23 +32,107 @@ pub async fn estimate_dna(
     genome: Arc<Genome>,
     method: Method,
     settings: &Settings,
-    _pool: &Pool,
+    pool: &Pool,
 ) -> Result<Estimates> {
-    // PLACEHOLDER: serial, and statuses are treated as ratios
-    let segmenter = Segmenter::read(method, settings)?;
-    let mut estimates = Estimates::new(genome, Assay::Dna, Some(method));
+    let ratios = samples.iter().filter_map(|sample| match &sample.data {
+        DnaData::Ratios(profile) => Some(profile),
+        _ => None,
+    });
+    let ratios = ratios.collect_vec();
+    let are_calls = samples.iter().all(|sample| matches!(sample.data, DnaData::Statuses(_)));
+    let assay = if are_calls { Assay::Statuses } else { Assay::Dna };
+    let mut estimates = Estimates::new(genome, assay, (!ratios.is_empty()).then_some(method));
+    let mut fits = Vec::new().into_iter();
+    if !ratios.is_empty() {
+        let task = |index: usize| Task {
+            chromosomes: Chromosomes::of(&ratios[index].probes),
+            values: ratios[index].values.clone(),
+        };
+        fits = pool.map(&Segmenter::read(method, settings)?, ratios.len(), task, fit_ratios).await.into_iter();
+        estimates.notes.extend(binning_note(method, &ratios));
+    }
     for sample in samples {
-        let mut estimate = Estimate { name: sample.name.clone(), ..Estimate::default() };
-        match &sample.data {
-            DnaData::Segments(segments) => estimate.segments = segments.clone(),
-            DnaData::Ratios(profile) | DnaData::Statuses(profile) => {
-                let fit = segmenter.fit(&profile.probes, &profile.values);
-                estimate.segments = summarise(&profile.probes, &fit.runs, &profile.values);
-                estimate.noise = Some(successive_noise(&profile.values) as f32);
-                estimate.profile = Some(profile.clone());
-            }
+        let estimate = match &sample.data {
+            DnaData::Ratios(profile) => fits.next().flatten().map(|(fit, noise)| from_ratios(profile, fit, noise)),
+            DnaData::Segments(segments) => Some(Estimate { segments: segments.clone(), ..Estimate::default() }),
+            DnaData::Statuses(profile) => Some(from_statuses(profile)),
+        };
+        let name = sample.name.clone();
+        match estimate.filter(|estimate| !estimate.segments.is_empty()) {
+            Some(estimate) => estimates.samples.push(Arc::new(Estimate { name, ..estimate })),
+            None => estimates.failures.push(Failure { name, reason: "It has too few values to segment.".into() }),
         }
-        estimates.samples.push(Arc::new(estimate));
     }
     Ok(estimates)
+}
+
+/// The fit and the noise of one sample.
+fn fit_ratios(segmenter: &Segmenter, task: Task) -> Option<(Fit, f32)> {
+    let measured = Measured::new(&task.chromosomes, &task.values);
+    if measured.values.len() < FEWEST_VALUES {
+        return None;
+    }
+    let fit = match segmenter {
+        Segmenter::Tv(tv) => tv_on_ratios(tv, &measured),
+        _ => segmenter.segment(&measured),
+    };
+    Some((measured.on_probes(fit), successive_noise(&measured.values) as f32))
+}
+
+/// TV expects scores with unit variance about zero, so the ratios are put on that scale. Its levels stay on it.
+fn tv_on_ratios(tv: &Tv, measured: &Measured) -> Fit {
+    let (centre, noise) = (median(&measured.values), successive_noise(&measured.values).max(LEAST_NOISE));
+    measured.each_chromosome(|values| {
+        let bin = values.len().div_ceil(MOST_TV_PROBES);
+        let gain = (bin as f64).sqrt();
+        let scores = values.chunks(bin).map(|bin| (crate::stats::mean(bin) - centre) * gain / noise).collect_vec();
+        let tv = Tv { threshold: Some(gain * tv.threshold.unwrap_or(TV_THRESHOLD / noise)), ..*tv };
+        let unbinned = |run: Run| Run { probes: run.probes.start * bin..values.len().min(run.probes.end * bin), ..run };
+        tv.segment(&scores).runs.into_iter().map(unbinned).collect()
+    })
+}
+
+fn binning_note(method: Method, ratios: &[&Profile]) -> Option<Note> {
+    let limit = match method {
+        Method::Tv => MOST_TV_PROBES,
+        Method::Glad => glad::MOST_PROBES,
+        _ => return None,
+    };
+    let most = ratios.iter().flat_map(|profile| profile.probes.chromosomes()).map(|(_, probes)| probes.len()).max()?;
+    (most > limit).then(|| {
+        let text = format!(
+            "{} handles {} probes a chromosome, so up to {} are averaged and breakpoints are that much coarser. \
+             The method pls uses every probe.",
+            method.label(),
+            thousands(limit as u64),
+            counted(most.div_ceil(limit), "neighbour"),
+        );
+        Note::new("Segmenter", text)
+    })
+}
+
+fn from_ratios(profile: &Profile, fit: Fit, noise: f32) -> Estimate {
+    Estimate {
+        segments: summarise(&profile.probes, &fit.runs, &fit.without_outliers(&profile.values)),
+        profile: Some(profile.clone()),
+        outliers: fit.outliers,
+        noise: Some(noise),
+        ..Estimate::default()
+    }
+}
+
+/// Each run of one status is a segment.
+fn from_statuses(profile: &Profile) -> Estimate {
+    let measured = Measured::new(&Chromosomes::of(&profile.probes), &profile.values);
+    let fit = measured.on_probes(measured.each_chromosome(|statuses| {
+        let starts = (0..statuses.len()).filter(|&index| index == 0 || statuses[index] != statuses[index - 1]);
+        starts
+            .chain([statuses.len()])
+            .tuple_windows()
+            .map(|(start, end)| Run::new(start..end, statuses[start]))
+            .collect()
+    }));
+    let segments = summarise(&profile.probes, &fit.runs, &profile.values);
+    let segments = segments.into_iter().map(|segment| Segment { error: f32::NAN, ..segment }).collect();
+    Estimate { segments, profile: Some(profile.clone()), ..Estimate::default() }
 }

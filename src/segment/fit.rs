@@ -59,19 +59,29 @@ impl FromIterator<Run> for Fit {
     }
 }
 
+/// The stretches of probe indices that lie on one chromosome: all that a segmenter needs to know of positions.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Chromosomes(Vec<Range<usize>>);
+
+impl Chromosomes {
+    pub fn of(probes: &Probes) -> Self {
+        Self(probes.chromosomes().map(|(_, range)| range).collect())
+    }
+}
+
 /// A sample's values with the missing ones taken out, so that no segmenter has to know about them.
 pub(super) struct Measured {
     pub values: Vec<f64>,
     /// The stretches of `values` that lie on one chromosome; none is empty.
     pub chromosomes: Vec<Range<usize>>,
     /// The probe behind each value.
-    pub probes: Vec<u32>,
+    probes: Vec<u32>,
 }
 
 impl Measured {
-    pub fn new(probes: &Probes, values: &[f32]) -> Self {
+    pub fn new(layout: &Chromosomes, values: &[f32]) -> Self {
         let (mut kept, mut chromosomes) = (Vec::with_capacity(values.len()), Vec::new());
-        for (_, range) in probes.chromosomes() {
+        for range in layout.0.iter().cloned() {
             let start = kept.len();
             kept.extend(range.filter(|&probe| values[probe].is_finite()).map(|probe| probe as u32));
             chromosomes.extend((kept.len() > start).then_some(start..kept.len()));

@@ -1,4 +1,4 @@
-//! Running sums, which give any stretch's mean at once.
+//! The arithmetic that segmenters share: running sums, moments and tracing a solution back.
 
 use std::ops::Range;
 
@@ -27,4 +27,38 @@ pub(super) fn trace_back(count: usize, mut last_start: impl FnMut(usize) -> usiz
     }
     stretches.reverse();
     stretches
+}
+
+/// What the mean and the variance of a set of values need; sets add up.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Moments {
+    pub count: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Moments {
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let one = |value| Self { count: 1.0, sum: value, squares: value * value };
+        values.into_iter().map(one).fold(Self::default(), Self::plus)
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self { count: self.count + other.count, sum: self.sum + other.sum, squares: self.squares + other.squares }
+    }
+
+    pub fn mean(self) -> f64 {
+        self.sum / self.count
+    }
+
+    /// The sum of squares about the mean.
+    pub fn scatter(self) -> f64 {
+        (self.squares - self.sum * self.mean()).max(0.0)
+    }
+
+    /// The variance, drawn towards that of the whole sample where the values are few.
+    pub fn steadied_variance(self, sample_variance: f64) -> f64 {
+        const BORROWED_VALUES: f64 = 10.0;
+        (self.scatter() + BORROWED_VALUES * sample_variance) / (self.count - 1.0 + BORROWED_VALUES)
+    }
 }
