@@ -1,28 +1,200 @@
 //! Associations between copy number and the sample sheet: survival, correlation and groups.
 
+mod column;
+mod contrast;
+mod cox;
+mod endpoint;
+mod feature;
+mod groups;
+mod obstacle;
+mod scan;
+mod survival;
+
 use std::sync::Arc;
 
-use crate::base::parameters::Group;
-use crate::base::{Pool, Result, Settings};
+pub use column::{Column, Grouping};
+pub use contrast::{Contrast, Family, Tally, compare_numbers, correlation_p};
+pub use cox::{CoxFit, Term, cox};
+pub use feature::{Feature, Measure, split};
+pub use groups::{GroupComparison, Stretch};
+use itertools::Itertools;
+pub use obstacle::Obstacle;
+pub use scan::{Evidence, Finding, Outcome, OutcomeData, Plan, Stability};
+pub use survival::{FollowUp, Lifetime, Step};
+
+use self::column::{find_column, read_typed};
+use self::endpoint::Endpoint;
+use self::groups::GroupChoice;
+use crate::base::parameters::{Group, Names, Parameter};
+use crate::base::words::counted;
+use crate::base::{Note, Pool, Problem, Result, Settings};
 use crate::genome::Locus;
-use crate::model::Cohort;
+use crate::model::{Cohort, Sample};
 use crate::patterns::Patterns;
 
+crate::parameters! {
+    /// Associations
+    Choice {
+        /// The sample sheet's columns to test, beside overall survival. Either column of another endpoint, such as
+        /// DFS_MONTHS, tests that endpoint.
+        columns: Vec<String> = Vec::new() => Parameter::new("test-columns", "Columns to test").offering(Names::Columns, &[]);
+        /// Columns that enter every Cox model as covariates, such as age and grade.
+        adjusting: Vec<String> = Vec::new() => Parameter::new("adjust-for", "Adjust survival for").offering(Names::Columns, &[]);
+        /// Patterns, arms, regions and columns to enter one Cox model together, such as chr1_pattern,13q loss,age. An
+        /// arm's name alone stands for its log2 ratio.
+        model: Vec<String> = Vec::new() => Parameter::new("cox-model", "One Cox model of").advanced();
+        /// The column of survival times, where it is not recognised. Of several, each case uses the first with a number.
+        times: Vec<String> = Vec::new() => Parameter::new("survival-time", "Survival time").offering(Names::Columns, &[]).advanced();
+        /// The column that says whether the event happened, where it is not recognised.
+        event: Option<String> = None
+            => Parameter::new("survival-event", "Survival status").offering(Names::Columns, &[("auto", "Automatic")]).advanced();
+        /// The values of that column that mean the event happened; any other is censored.
+        event_values: Vec<String> = Vec::new() => Parameter::new("survival-event-values", "Values that mean the event").advanced();
+        /// What stands for an arm or a region. Log2 ratios also use the cases whose call is uncertain.
+        measure: Measure = Measure::Calls => Parameter::new("test-measure", "Test arms and regions by").advanced();
+        /// The tests for correlations and for numbers between groups. Ranks are not swayed by a few extreme cases.
+        family: Family = Family::Ranks => Parameter::new("test-family", "Tests").advanced();
+    }
+}
+
+/// Below this, no test has the cases it needs.
+const LEAST_CASES: usize = 6;
+
+/// Several features and columns in one Cox model.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The name of each term.
+    pub terms: Vec<String>,
+    /// The fit, or why there is none.
+    pub fit: Result<CoxFit, Obstacle>,
+}
+
+/// All tests against one outcome.
+#[derive(Clone, Debug, Default)]
+pub struct Scan {
+    /// One for each feature, from the smallest p-value up.
+    pub findings: Vec<Finding>,
+    /// The model that the user asked for, if the outcome is survival.
+    pub model: Option<Model>,
+    /// One for each main pattern, if the outcome is survival and the jack-knife was run.
+    pub stability: Vec<Stability>,
+}
+
 /// The tests of a cohort against its sheet.
-pub struct Associations;
+pub struct Associations {
+    /// The cohort. Values follow the order of its [`Cohort::cases`].
+    pub cohort: Arc<Cohort>,
+    /// What was tested, starting with the main patterns.
+    pub features: Vec<Feature>,
+    /// What it was tested against.
+    pub plan: Plan,
+    /// One for each of the plan's outcomes.
+    pub scans: Vec<Scan>,
+    /// Two groups along the genome.
+    pub groups: Option<GroupComparison>,
+    /// How the sheet was read.
+    pub notes: Vec<Note>,
+}
 
 /// Tests loadings, arms and `regions` (name, locus, sign). A refusal says why nothing can be tested.
 pub async fn associate(
-    _cohort: &Arc<Cohort>,
-    _patterns: Option<&Arc<Patterns>>,
-    _regions: &[(String, Locus, i8)],
-    _settings: &Settings,
-    _pool: &Pool,
+    cohort: &Arc<Cohort>,
+    patterns: Option<&Arc<Patterns>>,
+    regions: &[(String, Locus, i8)],
+    settings: &Settings,
+    pool: &Pool,
 ) -> Result<Associations> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
+    let (choice, cases) = (Choice::read(settings)?, cohort.cases().map(Sample::name).collect_vec());
+    if cases.len() < LEAST_CASES {
+        let found = counted(cases.len(), "case");
+        return Err(Problem::refusal(format!(
+            "Associations need at least {LEAST_CASES} cases, and this cohort has {found}."
+        )));
+    }
+    if cohort.sheet.columns.is_empty() {
+        return Err(Problem::refusal(
+            "Associations need a sample sheet: add a table with a row for each sample and columns such as survival, age or grade.",
+        ));
+    }
+    pool.begin("Testing associations");
+    let (plan, notes) = plan(cohort, &cases, &choice)?;
+    let features = Feature::all(cohort, patterns.map(|patterns| &**patterns), regions, choice.measure);
+    let covariates: Vec<_> =
+        choice.model.iter().map(|typed| model_terms(cohort, &features, &cases, typed)).flatten_ok().try_collect()?;
+    let mut scans = Vec::new();
+    for (outcome, findings) in plan.outcomes.iter().zip(plan.scan(cohort, &features, pool).await) {
+        let mut scan = Scan { findings, ..Scan::default() };
+        if let OutcomeData::Survival(follow_up, _) = &outcome.data {
+            scan.model = (!covariates.is_empty()).then(|| Model {
+                terms: covariates.iter().chain(&plan.adjusting).map(|(name, _)| name.clone()).collect(),
+                fit: plan.fit(follow_up, &covariates.iter().map(|(_, values)| &values[..]).collect_vec()),
+            });
+            if let Some(Patterns { main, jackknife: Some(jackknife), .. }) = patterns.map(|patterns| &**patterns) {
+                scan.stability = plan.jackknife(follow_up, jackknife, main.len(), cases.len(), pool).await;
+            }
+        }
+        scans.push(scan);
+    }
+    let tested = plan.outcomes.iter().filter(|outcome| matches!(outcome.data, OutcomeData::Column(_)));
+    let tested = tested.map(|outcome| outcome.name.as_str()).collect_vec();
+    let groups = groups::compare_groups(cohort, &GroupChoice::read(settings)?, &tested)?;
+    Ok(Associations { cohort: cohort.clone(), features, plan, scans, groups, notes })
+}
+
+/// Reads the outcomes and the covariates from the sheet.
+fn plan(cohort: &Cohort, cases: &[&str], choice: &Choice) -> Result<(Plan, Vec<Note>)> {
+    let sheet = &cohort.sheet;
+    let times: Vec<_> = choice.times.iter().map(|typed| find_column(sheet, typed, "survival-time")).try_collect()?;
+    let event = choice.event.as_ref().map(|typed| find_column(sheet, typed, "survival-event")).transpose()?;
+    let main = Endpoint::main(sheet, &times, event.as_ref());
+    if main.is_none() && (!times.is_empty() || event.is_some()) {
+        return Err(Problem::refusal("Survival needs two columns: name both --survival-time and --survival-event."));
+    }
+    let mut endpoints = main.into_iter().map(|endpoint| (endpoint, &choice.event_values[..])).collect_vec();
+    let mut columns = Vec::new();
+    for typed in choice.columns.iter().unique() {
+        let name = find_column(sheet, typed, "test-columns")?;
+        match Endpoint::holding(sheet, &name) {
+            _ if endpoints.iter().any(|(endpoint, _)| endpoint.uses(&name)) => (),
+            Some(endpoint) => endpoints.push((endpoint, &[])),
+            None => columns.push(read_typed(sheet, &name, "test-columns", cases)?),
+        }
+    }
+    let (mut outcomes, mut notes) = (Vec::new(), Vec::new());
+    for (Endpoint { name, times, .. }, (follow_up, note)) in
+        endpoints.iter().map(|(endpoint, event_values)| (endpoint, endpoint.read(sheet, cases, event_values)))
+    {
+        let data = follow_up.map(|follow_up| OutcomeData::Survival(follow_up, times.join(" or ")));
+        outcomes.extend(data.map(|data| Outcome { name: name.clone(), data }));
+        notes.push(note);
+    }
+    outcomes.extend(columns.into_iter().map(|(name, column)| Outcome { name, data: OutcomeData::Column(column) }));
+    let mut adjusting = Vec::new();
+    for typed in &choice.adjusting {
+        let (name, column) = read_typed(sheet, typed, "adjust-for", cases)?;
+        adjusting.extend(column.covariates(&name));
+    }
+    Ok((Plan { outcomes, adjusting, family: choice.family }, notes))
+}
+
+/// The covariates for one name in `--cox-model`.
+fn model_terms(cohort: &Cohort, features: &[Feature], cases: &[&str], typed: &str) -> Result<Vec<(String, Vec<f64>)>> {
+    let arms = itertools::iproduct!(0..cohort.genome().arms.len(), [None, Some(1), Some(-1)]);
+    let arms = arms.map(|(arm, sign)| Feature::arm(cohort, arm, sign)).collect_vec();
+    let is_meant = |feature: &&Feature| feature.name.replace('_', " ").eq_ignore_ascii_case(&typed.replace('_', " "));
+    if let Some(feature) = features.iter().chain(&arms).find(is_meant) {
+        return Ok(vec![(feature.name.clone(), scan::per_deviation(&feature.values(cohort), feature.is_call()))]);
+    }
+    find_column(&cohort.sheet, typed, "cox-model").map_err(|_| {
+        Problem::refusal(format!(
+            "\"{typed}\" (--cox-model) is no pattern, arm, region or column. Names are as in pattern_1, 1p or 1p loss; \
+             those such as chr1_pattern need --pattern-each-chromosome."
+        ))
+    })?;
+    read_typed(&cohort.sheet, typed, "cox-model", cases).map(|(name, column)| column.covariates(&name))
 }
 
 /// The parameters that [`associate`] reads.
 pub fn parameters() -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+    vec![Choice::group(), GroupChoice::group()]
 }
