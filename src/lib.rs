@@ -8,6 +8,7 @@ pub mod stats;
 pub mod genome;
 
 pub mod model;
+
 pub mod plot;
 
 pub mod present;

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Chromosome, Locus};
+use crate::base::words::bases;
 
 crate::choices! {
     /// The assembly that coordinates refer to.
@@ -151,6 +152,12 @@ impl Genome {
         let last =
             bands.partition_point(|band| (band.locus.chromosome, band.locus.start) <= (locus.chromosome, locus.end));
         &bands[first..last.max(first)]
+    }
+
+    /// One base for a tooltip: `7p11.2 · 55.1 Mb`.
+    pub fn place_name(&self, locus: Locus) -> String {
+        let band = Some(self.band_name(locus)).filter(|band| !band.is_empty());
+        format!("{} · {}", band.unwrap_or(format!("chr{}", locus.chromosome)), bases(locus.start.into()))
     }
 
     /// A locus in cytogenetic terms, `7p11.2` or `9p24.3-p21.1`; empty where the build has no bands.

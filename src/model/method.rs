@@ -19,3 +19,10 @@ crate::choices! {
         Glad = "glad",
     }
 }
+
+impl Method {
+    /// Whether it works on expression only. The others are segmenters, which take any profile.
+    pub fn needs_expression(self) -> bool {
+        matches!(self, Self::Dosage | Self::Expressogram | Self::Chromowave)
+    }
+}

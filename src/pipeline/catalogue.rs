@@ -60,7 +60,7 @@ impl MethodParameters {
 
     pub(super) fn for_dna(&self, is_beside_expression: bool) -> Result<Method> {
         match self.dna_method.or(self.method.filter(|_| !is_beside_expression)).unwrap_or(Method::Pls) {
-            method @ (Method::Dosage | Method::Expressogram | Method::Chromowave) => Err(Problem::question(
+            method if method.needs_expression() => Err(Problem::question(
                 format!("The method \"{method}\" needs gene expression, but this input is DNA."),
                 if self.dna_method.is_some() { "dna-method" } else { "method" },
                 [("auto", "Use the default method for DNA")],

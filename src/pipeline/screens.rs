@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Analysis, CaseParameters};
-use crate::base::parameters::Group;
-use crate::base::{Pool, Result};
-use crate::present::{Block, Selection};
+use crate::base::parameters::{Group, Value};
+use crate::base::{Note, Pool, Result};
+use crate::model::{Assay, Method};
+use crate::present::{Block, Picker, Selection};
 use crate::views::{self, cohort::Scene};
 use crate::{clinical, paired, patterns, recurrence, spatial};
 
@@ -78,7 +79,8 @@ impl Analysis {
     pub async fn view(&self, screen: Screen, selection: &Selection, pool: &Pool) -> Result<Vec<Block>> {
         let side = self.side(selection);
         Ok(match screen {
-            Screen::Cohort | Screen::Case => Vec::new(),
+            Screen::Cohort => views::cohort::blocks(&self.scene(side), selection),
+            Screen::Case => self.case_view(side, selection, pool).await,
             Screen::Slides => {
                 let dna = &self.cohorts[self.cohorts.len() - 1];
                 self.slides.iter().flat_map(|slides| views::spatial::blocks(slides, dna, selection)).collect()
@@ -93,5 +95,29 @@ impl Analysis {
                 views::paired::blocks(&comparison, rna.as_deref(), dna.as_deref(), selection)
             }
         })
+    }
+
+    async fn case_view(&self, side: usize, selection: &Selection, pool: &Pool) -> Vec<Block> {
+        let (scene, estimates) = (self.scene(side), &self.cohorts[side].estimates);
+        let samples = views::case::sample_menu(&scene.cohort, selection);
+        let index = scene.cohort.samples.iter().position(|sample| sample.name() == samples.value).unwrap_or(0);
+        let applies = |method: &&Method| {
+            estimates.method.is_some_and(|used| used != **method)
+                && (estimates.assay == Assay::Expression || !method.needs_expression())
+        };
+        let others = Method::ALL.iter().filter(applies).map(|method| (method.name(), method.label()));
+        let overlays =
+            Picker::menu(selection, "overlay", "Overlay another method", [("none", "None")].into_iter().chain(others));
+        let overlay = match Method::parse(&overlays.value) {
+            Ok(method) => Some(self.under_method(side, method, pool).await),
+            Err(_) => None,
+        };
+        let mut blocks =
+            vec![Block::Pickers([samples].into_iter().chain(estimates.method.map(|_| overlays)).collect())];
+        if let Some(Err(problem)) = &overlay {
+            blocks.push(Block::Notes(vec![Note::warning("No overlay", problem.to_string())]));
+        }
+        blocks.extend(views::case::blocks(&scene, index, overlay.and_then(Result::ok)));
+        blocks
     }
 }

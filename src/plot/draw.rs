@@ -9,6 +9,10 @@ use super::{Align, Axis, Figure, Frame, Ink, Mark, Panel, Theme, Ticks};
 const FONT_SIZE: f64 = 12.0;
 /// An estimate that holds for every backend's font, so that layout is the same in all of them.
 const CHARACTER_WIDTH: f64 = 6.6;
+/// How far above its panel the middle of a heading lies.
+pub(super) const HEADING_RISE: f64 = 11.0;
+/// The room that an entry of a key takes beside its text.
+pub(super) const KEY_ENTRY_ROOM: f64 = 26.0;
 
 /// A raster at device resolution. plotters has no fast bitmap path, so each target paints these before [`draw`].
 pub struct Picture {
@@ -77,7 +81,7 @@ struct Painter<'a, Backend> {
     labels: Vec<[f64; 3]>,
 }
 
-fn text_width(text: &str) -> f64 {
+pub(super) fn text_width(text: &str) -> f64 {
     text.chars().count() as f64 * CHARACTER_WIDTH
 }
 
@@ -225,15 +229,17 @@ impl<Backend: DrawingBackend> Painter<'_, Backend> {
         for side in corners.windows(2).filter(|_| *is_outlined) {
             self.rule(side[0], side[1], Ink::Shade(0.35))?;
         }
-        let (title, line) = (shortened(title, frame.width + Figure::RIGHT_MARGIN), frame.top - 11.0);
+        let (title, line) = (shortened(title, frame.width + Figure::RIGHT_MARGIN), frame.top - HEADING_RISE);
         self.text(&title, (frame.left, line), Align::Left, Ink::Text, FontTransform::None)?;
-        let room = (frame.width - text_width(&title)) / legend.len() as f64 - 26.0;
+        let room = (frame.width - text_width(&title)) / legend.len() as f64 - KEY_ENTRY_ROOM;
         let is_crowded = legend.iter().map(|(_, text)| text_width(text)).sum::<f64>() > room * legend.len() as f64;
         let mut left = frame.left + frame.width + 12.0;
         for (ink, text) in legend.iter().rev() {
             let text = if is_crowded { shortened(text, room) } else { text.clone() };
-            left -= text_width(&text) + 26.0;
-            self.fill((left, line - 5.0), (left + 10.0, line + 5.0), *ink, 1.0)?;
+            left -= text_width(&text) + KEY_ENTRY_ROOM;
+            self.fill((left, line - 5.0), (left + 10.0, line + 5.0), Ink::Grid, 1.0)?;
+            let inset = if *ink == Ink::Paper { 1.0 } else { 0.0 };
+            self.fill((left + inset, line - 5.0 + inset), (left + 10.0 - inset, line + 5.0 - inset), *ink, 1.0)?;
             self.text(&text, (left + 14.0, line), Align::Left, Ink::Muted, FontTransform::None)?;
         }
         Ok(())

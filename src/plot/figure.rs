@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Ink, Mark, Raster};
+use super::draw::{HEADING_RISE, KEY_ENTRY_ROOM, text_width};
+use super::{GenomeAxis, Ink, Mark, Raster};
 
 /// The room and the zoom that a figure is laid out for.
 #[derive(Clone, Copy, Debug, Deserialize, TS)]
@@ -100,6 +101,8 @@ pub struct Panel {
     pub is_outlined: bool,
     /// The room to its left, where the axis's own need should not decide.
     pub left_margin: Option<f64>,
+    /// The width that it stays within, however much room there is.
+    pub greatest_width: f64,
     /// The length of the genome, if x is the genome-wide axis, which the page zooms and pans.
     pub genome_length: Option<f64>,
     /// Where it lies; [`Figure::row`] sets this.
@@ -110,7 +113,27 @@ impl Panel {
     /// An empty panel.
     pub fn new(x: Axis, y: Axis) -> Self {
         let (title, legend, raster, marks, left_margin, genome_length, frame) = Default::default();
-        Self { x, y, title, legend, raster, marks, is_outlined: true, left_margin, genome_length, frame }
+        Self {
+            x,
+            y,
+            title,
+            legend,
+            raster,
+            marks,
+            is_outlined: true,
+            greatest_width: f64::MAX,
+            left_margin,
+            genome_length,
+            frame,
+        }
+    }
+
+    /// A key by itself, for [`Figure::keys`].
+    pub fn key(title: &str, entries: impl IntoIterator<Item = (Ink, impl Into<String>)>) -> Self {
+        Self {
+            is_outlined: false,
+            ..Self::new(Axis::hidden(0.0, 1.0), Axis::hidden(0.0, 1.0)).titled(title).keyed(entries)
+        }
     }
 
     /// Adds a heading.
@@ -162,11 +185,31 @@ impl Figure {
         let share = self.width / panels.len() as f64;
         for (index, mut panel) in panels.into_iter().enumerate() {
             let margin = panel.left_margin.unwrap_or(8.0 + panel.y.room(38.0));
-            let width = (share - margin - Self::RIGHT_MARGIN).max(1.0);
+            let width = (share - margin - Self::RIGHT_MARGIN).min(panel.greatest_width).max(1.0);
             panel.frame = Frame { left: index as f64 * share + margin, top, width, height };
             self.panels.push(panel);
         }
         self.height = top + height + below + 4.0;
+        self
+    }
+
+    /// Adds a line of colour bars and [`Panel::key`]s, each only as wide as it needs.
+    pub fn keys(mut self, keys: Vec<Panel>) -> Self {
+        const GAP: f64 = 36.0;
+        let (mut left, mut middle) = (GenomeAxis::LEFT_MARGIN, self.height + 12.0);
+        for key in keys {
+            let entries = key.legend.iter().map(|(_, text)| text_width(text) + KEY_ENTRY_ROOM).sum::<f64>();
+            let width = if key.raster.is_some() { key.greatest_width } else { text_width(&key.title) + entries + 1.0 };
+            let room = self.width - Self::RIGHT_MARGIN;
+            if left + width > room && left > GenomeAxis::LEFT_MARGIN {
+                (left, middle) = (GenomeAxis::LEFT_MARGIN, middle + 32.0);
+            }
+            // A key is drawn on the line above its frame.
+            let top = if key.raster.is_some() { middle - 5.0 } else { middle + HEADING_RISE };
+            self.panels.push(Panel { frame: Frame { left, top, width: width.min(room - left), height: 10.0 }, ..key });
+            left += width + GAP;
+        }
+        self.height = middle + 26.0;
         self
     }
 }

@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
@@ -29,6 +30,27 @@ impl<'a> GenomeAxis<'a> {
     /// The number of bases in one column.
     pub fn bases_per_column(&self) -> f64 {
         (self.window.1 - self.window.0) / self.columns as f64
+    }
+
+    /// The place of a column's middle on the genome-wide axis.
+    pub fn middle_of(&self, column: usize) -> f64 {
+        self.window.0 + (column as f64 + 0.5) * self.bases_per_column()
+    }
+
+    /// A thin line across the panel.
+    pub fn level(&self, y: f64, ink: Ink) -> Mark {
+        Mark::Line { through: vec![(self.window.0, y), (self.window.1, y)], width: 1.0, ink, is_dashed: false }
+    }
+
+    /// Bars from zero to a height for each column.
+    pub fn bars(&self, heights: impl IntoIterator<Item = f64>, ink: Ink) -> Mark {
+        let (mut corners, mut start) = (Vec::new(), self.window.0);
+        for (count, height) in heights.into_iter().dedup_with_count() {
+            let end = start + count as f64 * self.bases_per_column();
+            corners.extend((height != 0.0).then_some([start, 0.0, end, height]));
+            start = end;
+        }
+        Mark::boxes(corners, ink)
     }
 
     /// The columns that a locus touches: at least one, if it is visible.

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::model::Call;
+
 /// Light or dark.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -64,6 +66,17 @@ impl Ink {
     /// Red for a positive sign, blue for a negative one, else grey.
     pub fn of_sign(sign: i8) -> Self {
         [Self::Loss, Self::Muted, Self::Gain][(sign.signum() + 1) as usize]
+    }
+
+    /// The colour of a call.
+    pub fn of_call(call: Call) -> Self {
+        match call {
+            Call::Gain => Self::Gain,
+            Call::Loss => Self::Loss,
+            Call::Neutral => Self::Paper,
+            Call::Uncertain => Self::Caution,
+            Call::NotAssessed => Self::Missing,
+        }
     }
 
     /// Red, green and blue.

@@ -65,7 +65,7 @@ pub struct Raster {
 }
 
 impl Raster {
-    const STEPS: u8 = 127;
+    const TOP_STEP: u8 = 254;
 
     /// Values from `-limit` (blue) to `limit` (red), row by row; NaN is grey.
     pub fn diverging(columns: usize, values: impl IntoIterator<Item = f32>, limit: f32) -> Self {
@@ -79,11 +79,19 @@ impl Raster {
         range: (f32, f32),
         ink: fn(f32) -> Ink,
     ) -> Self {
-        let top = f32::from(2 * Self::STEPS);
+        let steps = (0..=Self::TOP_STEP).map(|step| ink(f32::from(step) / f32::from(Self::TOP_STEP)));
+        let mut raster = Self { columns, cells: Vec::new(), palette: steps.chain([Ink::Missing]).collect() };
+        raster.extend(values, range);
+        raster
+    }
+
+    /// Adds more values to a graded raster.
+    pub fn extend(&mut self, values: impl IntoIterator<Item = f32>, range: (f32, f32)) {
+        // Adding 2^23 leaves the rounded step in the low bits, which vectorises where a checked cast does not.
+        const ROUNDER: f32 = 8_388_608.0;
+        let top = f32::from(Self::TOP_STEP);
         let factor = top / (range.1 - range.0);
-        let cell =
-            |value: f32| if value.is_nan() { u8::MAX } else { ((value - range.0) * factor + 0.5).min(top) as u8 };
-        let palette = (0..=2 * Self::STEPS).map(|step| ink(f32::from(step) / top)).chain([Ink::Missing]).collect();
-        Self { columns, cells: values.into_iter().map(cell).collect(), palette }
+        let step = |value: f32| if value.is_nan() { top + 1.0 } else { ((value - range.0) * factor).clamp(0.0, top) };
+        self.cells.extend(values.into_iter().map(|value| (step(value) + ROUNDER).to_bits() as u8));
     }
 }

@@ -5,6 +5,7 @@ use ts_rs::TS;
 
 use super::{Link, Selection, Table};
 use crate::base::Note;
+use crate::genome::{Genome, Locus};
 use crate::plot::{Figure, Viewport};
 
 /// One part of a view, from top to bottom.
@@ -125,6 +126,14 @@ pub struct Hint {
     pub lines: Vec<String>,
     /// Where a click leads.
     pub link: Option<Link>,
+}
+
+impl Hint {
+    /// Names a place, and zooms to its chromosome when clicked.
+    pub fn of_ideogram(genome: &Genome, locus: Locus) -> Self {
+        let link = genome.span(locus.chromosome).map(|span| Link::default().zoomed(genome, span.locus));
+        Self { lines: vec![genome.place_name(locus)], link }
+    }
 }
 
 type Describe = dyn Fn(Pointer) -> Option<Hint>;

@@ -17,6 +17,8 @@ pub enum Cell {
     Whole(i64),
     /// A number with so many decimals; NaN is written `NA`.
     Decimal(f64, u8),
+    /// A length, written in the unit that suits it. For tables that people read, not programs.
+    Bases(u64),
     /// A p- or q-value, to three significant digits.
     Probability(f64),
 }
@@ -35,10 +37,12 @@ cells_from!(i8, u8, i32, u32, u64, usize => |value| Cell::Whole(value as i64));
 cells_from!(f32, f64 => |value| Cell::Decimal(Into::<f64>::into(value), 4));
 
 impl Cell {
-    fn number(&self) -> Option<f64> {
+    /// The number that it holds or spells.
+    pub fn number(&self) -> Option<f64> {
         match self {
             Self::Text(text) => text.parse().ok(),
             Self::Whole(number) => Some(*number as f64),
+            Self::Bases(length) => Some(*length as f64),
             Self::Decimal(number, _) | Self::Probability(number) => Some(*number),
         }
     }
@@ -68,6 +72,7 @@ impl fmt::Display for Cell {
                 let rounds_to_zero = number.abs() * 10f64.powi((*decimals).into()) < 0.5;
                 write!(formatter, "{:.*}", usize::from(*decimals), if rounds_to_zero { 0.0 } else { *number })
             }
+            Self::Bases(length) => formatter.write_str(&words::bases(*length as f64)),
             Self::Probability(number) => formatter.write_str(&words::probability(*number)),
         }
     }

@@ -39,8 +39,30 @@ impl Scene {
         if self.cohort.estimates.assay == Assay::Statuses {
             return f64::NAN;
         }
-        let is_single = !verdict.locus.chromosome.is_autosome() && sample.calls.quality.sex == Some(Sex::Male);
-        tumour_copies(verdict.log2.into(), self.purity(sample), if is_single { 1.0 } else { 2.0 })
+        tumour_copies(verdict.log2.into(), self.purity(sample), self.normal_copies(sample, verdict))
+    }
+
+    /// The copies that a normal cell of the sample's sex has there.
+    pub fn normal_copies(&self, sample: &Sample, verdict: &Verdict) -> f64 {
+        if !verdict.locus.chromosome.is_autosome() && sample.calls.quality.sex == Some(Sex::Male) { 1.0 } else { 2.0 }
+    }
+
+    /// A sample's call and ratio at one base, for a tooltip.
+    pub fn state_at(&self, sample: &Sample, locus: Locus) -> String {
+        let mask = self.cohort.estimates.masks.iter().find(|mask| mask.locus.holds(locus));
+        match (self.cohort.call_at(sample, locus), sample.events_in(locus)) {
+            (Call::NotAssessed, _) => format!("not assessed: {}", mask.map_or("no data", |mask| &mask.reason)),
+            (_, [event, ..]) => {
+                let log2 = sample.log2_over(locus);
+                format!(
+                    "{}, log2 {:+.2}, confidence {:.2}",
+                    call_name(event),
+                    if log2.is_nan() { event.log2.into() } else { log2 },
+                    event.confidence
+                )
+            }
+            (call, _) => format!("{call}, log2 {:+.2}", sample.log2_over(locus)),
+        }
     }
 
     /// The cancer genes that a locus touches.

@@ -35,6 +35,7 @@ fn per_sample(
     })
 }
 
+/// `segments.seg`.
 pub fn segments(scene: &Arc<Scene>) -> Table {
     let columns = "ID chrom loc.start loc.end num.mark seg.mean";
     per_sample(scene, ("segments.seg", "Segments"), columns, |_, sample, emit| {

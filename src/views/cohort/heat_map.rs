@@ -1,0 +1,234 @@
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::order::{self, Arrangement};
+use super::tracks::SampleTrack;
+use super::{Scene, tables};
+use crate::base::words::counted;
+use crate::genome::Locus;
+use crate::model::{Call, Cohort, Sample};
+use crate::plot::{Axis, Figure, Frame, GenomeAxis, Ink, Mark, Panel, Raster, Viewport};
+use crate::present::{Hint, Link, Plot, Pointer};
+
+const ROW_HEIGHT: f64 = 20.0;
+const GREATEST_HEIGHT: f64 = 480.0;
+/// Rows at least this high carry their sample's name.
+const NAMED_ROW_HEIGHT: f64 = 12.0;
+const TRACK_WIDTH: f64 = 11.0;
+const FREQUENCY_PANEL: usize = 0;
+const SAMPLE_PANEL: usize = 1;
+
+struct HeatMap {
+    scene: Arc<Scene>,
+    arrangement: Arc<Arrangement>,
+    tracks: Vec<SampleTrack>,
+    /// The log2 ratio with the deepest colour; `None` to show calls.
+    limit: Option<f32>,
+}
+
+/// The heat map under the frequencies of gain and loss.
+pub fn plot(scene: &Arc<Scene>, arrangement: &Arc<Arrangement>, tracks: Vec<SampleTrack>, limit: Option<f32>) -> Plot {
+    let drawn = Arc::new(HeatMap { scene: scene.clone(), arrangement: arrangement.clone(), tracks, limit });
+    let pointed = drawn.clone();
+    let caption = "Each row is a sample: red is gained, blue is lost, and grey is not assessed. \
+        Above, the share of cases in which a gain or a loss was called; normals and references do not count.";
+    Plot::new("heat_map", "Gains and losses", caption, tables::segments(scene), move |viewport| drawn.figure(viewport))
+        .hinted(move |pointer| pointed.hint(pointer))
+}
+
+/// A sample's log2 ratio in each column. Where segments share a column the most extreme wins, so focal events show.
+pub fn ratio_row(axis: &GenomeAxis, sample: &Sample, row: &mut [f32]) {
+    row.fill(f32::NAN);
+    for segment in axis.visible().flat_map(|locus| sample.segments_in(locus)) {
+        if let Some((first, rest)) = row[axis.columns_of(segment.locus)].split_first_mut() {
+            rest.fill(segment.log2);
+            if first.is_nan() || segment.log2.abs() > first.abs() {
+                *first = segment.log2;
+            }
+        }
+    }
+}
+
+/// The columns that are mostly within a mask.
+fn masked_columns(axis: &GenomeAxis, cohort: &Cohort) -> Vec<usize> {
+    let is_within = |locus: Locus, column: usize| {
+        let (start, end) = axis.genome.extent(locus);
+        (start..end).contains(&axis.middle_of(column))
+    };
+    let masks = cohort.estimates.masks.iter();
+    masks.flat_map(|mask| axis.columns_of(mask.locus).filter(|&column| is_within(mask.locus, column))).collect()
+}
+
+/// The samples' ratios in at most `most_rows` rows; samples that must share a row are averaged.
+pub fn ratio_raster(axis: &GenomeAxis, cohort: &Cohort, samples: &[&Sample], most_rows: usize, limit: f32) -> Raster {
+    let (rows, masked) = (samples.len().min(most_rows), masked_columns(axis, cohort));
+    let (mut row, mut other) = (vec![0.0; axis.columns], vec![0.0; axis.columns]);
+    let mut raster = Raster::diverging(axis.columns, [], limit);
+    for index in 0..rows {
+        let sharing = &samples[index * samples.len() / rows..(index + 1) * samples.len() / rows];
+        ratio_row(axis, sharing[0], &mut row);
+        for (earlier, sample) in sharing.iter().enumerate().skip(1) {
+            ratio_row(axis, sample, &mut other);
+            let weight = 1.0 / (earlier + 1) as f32;
+            for (mean, &value) in row.iter_mut().zip(&other) {
+                let moved = *mean + (value - *mean) * weight;
+                *mean = if value.is_nan() {
+                    *mean
+                } else if mean.is_nan() {
+                    value
+                } else {
+                    moved
+                };
+            }
+        }
+        masked.iter().for_each(|&column| row[column] = f32::NAN);
+        raster.extend(row.iter().copied(), (-limit, limit));
+    }
+    raster
+}
+
+/// The samples' calls, one row each.
+pub fn call_raster(axis: &GenomeAxis, cohort: &Cohort, samples: &[&Sample]) -> Raster {
+    let palette: Vec<Ink> = Call::ALL.iter().map(|&call| Ink::of_call(call)).collect();
+    let (mut cells, masked) =
+        (vec![Call::NotAssessed as u8; samples.len() * axis.columns], masked_columns(axis, cohort));
+    for (sample, row) in samples.iter().zip(cells.chunks_mut(axis.columns)) {
+        let assessed =
+            axis.visible().flat_map(|locus| sample.segments_in(locus)).map(|segment| (segment.locus, Call::Neutral));
+        let events = axis.visible().flat_map(|locus| sample.events_in(locus)).map(|event| (event.locus, event.call));
+        assessed.chain(events).for_each(|(locus, call)| row[axis.columns_of(locus)].fill(call as u8));
+        masked.iter().for_each(|&column| row[column] = Call::NotAssessed as u8);
+    }
+    Raster { columns: axis.columns, cells, palette }
+}
+
+/// The key to the colours of log2 ratios, for a row 10 pixels high.
+pub fn colour_bar(limit: f32) -> Panel {
+    let ticks = [(-1.0, format!("−{limit}")), (0.0, "0".into()), (1.0, format!("+{limit}"))];
+    let panel = Panel::new(
+        Axis::hidden(-1.0, 1.0).labelled(ticks),
+        Axis::hidden(0.0, 1.0).labelled([(0.5, "log2 ratio".into())]),
+    );
+    let steps = (-50..=50).map(|step| step as f32 / 50.0);
+    Panel {
+        left_margin: Some(GenomeAxis::LEFT_MARGIN),
+        greatest_width: 160.0,
+        ..panel.over(Raster::diverging(101, steps, 1.0))
+    }
+}
+
+impl HeatMap {
+    fn cases(&self) -> impl Iterator<Item = &Sample> {
+        self.arrangement.samples(&self.scene.cohort).filter(|sample| self.scene.cohort.is_case(sample))
+    }
+
+    fn figure(&self, viewport: &Viewport) -> Figure {
+        let cohort = &self.scene.cohort;
+        let (axis, samples) =
+            (GenomeAxis::new(cohort.genome(), viewport), self.arrangement.samples(cohort).collect_vec());
+        let (count, height) = (samples.len() as f64, (samples.len() as f64 * ROW_HEIGHT).min(GREATEST_HEIGHT));
+        let raster = match self.limit {
+            Some(limit) => ratio_raster(&axis, cohort, &samples, (height * viewport.pixel_ratio) as usize, limit),
+            None => call_raster(&axis, cohort, &samples),
+        };
+        let borders = self.arrangement.classes.iter().skip(1).map(|(_, places)| places.start as f64);
+        let borders = borders.flat_map(|y| [(axis.window.0, y), (axis.window.1, y), (f64::NAN, y)]).collect();
+        let borders = Mark::Line { through: borders, width: 1.0, ink: Ink::Text, is_dashed: false };
+        let map = axis.panel(Axis::hidden(count, 0.0)).over(raster).with([borders]);
+        let mut figure =
+            Figure::new(viewport).row(110.0, [self.frequencies(&axis)]).row(height, [map]).row(14.0, [axis.ideogram()]);
+
+        let mut labelled = SAMPLE_PANEL;
+        for track in self.tracks.iter().rev() {
+            let right = figure.panels[labelled].frame;
+            let frame = Frame { left: right.left - TRACK_WIDTH, width: TRACK_WIDTH - 3.0, ..right };
+            let strip = Panel::new(Axis::hidden(0.0, 1.0), Axis::hidden(count, 0.0))
+                .over(track.raster(cohort, samples.iter().copied()));
+            labelled = figure.panels.len();
+            figure.panels.push(Panel { frame, is_outlined: false, ..strip });
+        }
+        figure.panels[labelled].y = Axis::hidden(count, 0.0).labelled(self.row_labels(&samples, height / count));
+        figure.keys(self.keys())
+    }
+
+    fn row_labels(&self, samples: &[&Sample], row_height: f64) -> Vec<(f64, String)> {
+        if row_height >= NAMED_ROW_HEIGHT {
+            return samples.iter().enumerate().map(|(row, sample)| (row as f64 + 0.5, sample.name().into())).collect();
+        }
+        let classes = self.arrangement.classes.iter();
+        classes
+            .map(|(name, places)| ((places.start + places.end) as f64 / 2.0, format!("{name} ({})", places.len())))
+            .collect()
+    }
+
+    fn keys(&self) -> Vec<Panel> {
+        let calls = || Panel::key("Call", Call::ALL.iter().map(|&call| (Ink::of_call(call), call.name())));
+        let tracks = self.tracks.iter().map(|track| Panel::key(&track.label, track.legend()));
+        [self.limit.map_or_else(calls, colour_bar)].into_iter().chain(tracks).collect()
+    }
+
+    fn frequencies(&self, axis: &GenomeAxis) -> Panel {
+        let cases = self.cases().count();
+        let bars = |sign: i8| {
+            let mut changes = vec![0i32; axis.columns + 1];
+            for sample in self.cases() {
+                let mut counted_to = 0;
+                for event in
+                    axis.visible().flat_map(|locus| sample.events_in(locus)).filter(|event| event.call.sign() == sign)
+                {
+                    let columns = axis.columns_of(event.locus);
+                    changes[columns.start.max(counted_to)] += 1;
+                    counted_to = columns.end.max(counted_to);
+                    changes[counted_to] -= 1;
+                }
+            }
+            let counts = changes.iter().scan(0, |count, change| {
+                *count += change;
+                Some(*count)
+            });
+            let shares = counts.map(|count| f64::from(sign) * 100.0 * f64::from(count) / cases as f64);
+            axis.bars(shares, Ink::of_sign(sign))
+        };
+        let ticks = [-100, -50, 0, 50, 100].map(|share: i32| (f64::from(share), format!("{}%", share.abs())));
+        let guides = [-50.0, 0.0, 50.0].map(|share| axis.level(share, Ink::Grid));
+        let y = Axis::new(format!("of {}", counted(cases, "case")), -100.0, 100.0).labelled(ticks);
+        axis.panel(y).with(guides).with([bars(1), bars(-1)]).keyed([(Ink::Gain, "gain"), (Ink::Loss, "loss")])
+    }
+
+    fn hint(&self, pointer: Pointer) -> Option<Hint> {
+        let (cohort, genome) = (&self.scene.cohort, self.scene.cohort.genome());
+        let sample = || self.arrangement.samples(cohort).nth(pointer.y as usize);
+        let properties = |sample| {
+            self.tracks
+                .iter()
+                .map(move |track| format!("{}: {}", track.label, order::property(cohort, sample, &track.property)))
+        };
+        if (SAMPLE_PANEL + 2..SAMPLE_PANEL + 2 + self.tracks.len()).contains(&pointer.panel) {
+            let lines = [sample()?.name().into()].into_iter().chain(properties(sample()?)).collect();
+            return Some(Hint { lines, link: Some(Link::sample(sample()?.name())) });
+        }
+        let locus = genome.locate(pointer.x).filter(|_| pointer.panel <= SAMPLE_PANEL + 1)?;
+        Some(match pointer.panel {
+            FREQUENCY_PANEL => {
+                let count = |call| self.cases().filter(|sample| cohort.call_at(sample, locus) == call).count();
+                let counts =
+                    format!("{} gained and {} lost, of {}", count(Call::Gain), count(Call::Loss), self.cases().count());
+                let link = Link { window: None, ..Link::carriers(genome, locus, if pointer.y < 0.0 { -1 } else { 1 }) };
+                Hint {
+                    lines: vec![genome.place_name(locus), counts, "Click to sort by this place".into()],
+                    link: Some(link),
+                }
+            }
+            SAMPLE_PANEL => {
+                let sample = sample()?;
+                let lines = [sample.name().into(), genome.place_name(locus), self.scene.state_at(sample, locus)];
+                Hint {
+                    lines: lines.into_iter().chain(properties(sample)).collect(),
+                    link: Some(Link::sample(sample.name())),
+                }
+            }
+            _ => Hint::of_ideogram(genome, locus),
+        })
+    }
+}

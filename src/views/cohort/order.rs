@@ -1,0 +1,158 @@
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use crate::model::{Cohort, Sample};
+use crate::present::{Picker, Selection};
+
+/// A column with more values than this is not offered for grouping.
+const MOST_CLASSES: usize = 12;
+/// The picked value that means the samples' groups. That for a sheet column is its name after [`COLUMN`].
+pub const GROUP: &str = "group";
+const COLUMN: &str = "column:";
+
+/// The samples that are shown, in the order that every view shares.
+pub struct Arrangement {
+    /// Indices into the cohort's samples.
+    pub order: Vec<usize>,
+    /// Each class's name, and its places in the order.
+    pub classes: Vec<(String, Range<usize>)>,
+}
+
+/// The groups and the sheet's columns, as menu options.
+pub fn properties(cohort: &Cohort, is_offered: impl Fn(&str) -> bool) -> Vec<(String, String)> {
+    let groups = (!cohort.sheet.groups().is_empty()).then(|| (GROUP.into(), "Group".into()));
+    let columns =
+        cohort.sheet.columns.iter().filter(|column| !column.eq_ignore_ascii_case(GROUP) && is_offered(column));
+    groups.into_iter().chain(columns.map(|column| (format!("{COLUMN}{column}"), column.clone()))).collect()
+}
+
+/// The sheet column that a picked property names.
+pub fn column_of(property: &str) -> Option<&str> {
+    property.strip_prefix(COLUMN)
+}
+
+/// A sample's value of a picked property; empty if it has none.
+pub fn property<'a>(cohort: &'a Cohort, sample: &Sample, property: &str) -> &'a str {
+    match column_of(property) {
+        Some(column) => cohort.sheet.cell(sample.name(), column).unwrap_or(""),
+        None if property == GROUP => &cohort.sheet.info(sample.name()).group,
+        None => "",
+    }
+}
+
+pub fn option(value: &str, label: &str) -> (String, String) {
+    (value.into(), label.into())
+}
+
+impl Arrangement {
+    /// The arrangement that the selection asks for, and the menus that change it.
+    pub fn picked(cohort: &Cohort, selection: &Selection) -> (Self, Vec<Picker>) {
+        let few_valued = properties(cohort, |column| (2..=MOST_CLASSES).contains(&cohort.sheet.levels(column).len()));
+        let has_groups = few_valued.first().is_some_and(|(value, _)| value == GROUP);
+        let mut groupings = few_valued.clone();
+        groupings.insert(usize::from(has_groups), option("none", "Nothing"));
+        let grouping = Picker::menu(selection, "group-by", "Group by", groupings);
+        let sorting = Picker::menu(selection, Selection::SORT, "Sort by", sort_options(cohort, selection));
+        let filters = few_valued.iter().flat_map(|(value, label)| {
+            let levels =
+                cohort.samples.iter().map(|sample| property(cohort, sample, value)).filter(|level| !level.is_empty());
+            levels.sorted().dedup().map(move |level| (format!("{value}\t{level}"), format!("{label}: {level}")))
+        });
+        let filter =
+            Picker::menu(selection, "filter", "Show", [option("all", "All samples")].into_iter().chain(filters));
+
+        let passes = |sample: &Sample| {
+            filter.value.split_once('\t').is_none_or(|(key, level)| property(cohort, sample, key) == level)
+        };
+        let mut order: Vec<usize> = cohort.samples.iter().positions(passes).collect();
+        sort(cohort, &mut order, &sorting.value);
+        // Tumours come before normals, and samples with no class last.
+        let class = |&index: &usize| {
+            let (sample, is_by_group) = (&cohort.samples[index], grouping.value == GROUP);
+            let name = property(cohort, sample, &grouping.value);
+            (name.is_empty(), is_by_group && cohort.sheet.info(sample.name()).is_normal, name)
+        };
+        order.sort_by_cached_key(class);
+        let mut classes: Vec<(String, Range<usize>)> = Vec::new();
+        for (count, (.., name)) in order.iter().map(class).dedup_with_count() {
+            let start = classes.last().map_or(0, |(_, places)| places.end);
+            let unnamed = if count == order.len() { "all samples" } else { "others" };
+            classes.push((if name.is_empty() { unnamed } else { name }.into(), start..start + count));
+        }
+        (Self { order, classes }, vec![grouping, sorting, filter])
+    }
+
+    /// The samples, in order.
+    pub fn samples<'a>(&'a self, cohort: &'a Cohort) -> impl Iterator<Item = &'a Sample> + Clone {
+        self.order.iter().map(|&index| &cohort.samples[index])
+    }
+}
+
+fn sort_options(cohort: &Cohort, selection: &Selection) -> Vec<(String, String)> {
+    let fixed = [("cluster", "Similarity"), ("input", "File order"), ("name", "Name"), ("altered", "Share altered")];
+    let at_locus = selection.get(Selection::SORT).and_then(|picked| {
+        let (direction, place) =
+            picked.split_once(':').filter(|(direction, _)| matches!(*direction, "gain" | "loss"))?;
+        let locus = cohort.genome().search(place)?;
+        let band = Some(cohort.genome().band_name(locus)).filter(|band| !band.is_empty());
+        Some((picked.to_owned(), format!("{direction} at {}", band.unwrap_or(place.into()))))
+    });
+    let columns = properties(cohort, |_| true).into_iter().filter(|(value, _)| value != GROUP);
+    fixed.map(|(value, label)| option(value, label)).into_iter().chain(at_locus).chain(columns).collect()
+}
+
+fn sort(cohort: &Cohort, order: &mut Vec<usize>, key: &str) {
+    let mut ascending = |value: &dyn Fn(&Sample) -> f64| {
+        let keyed =
+            order.iter().map(|&index| (Some(value(&cohort.samples[index])).filter(|value| !value.is_nan()), index));
+        let by_value =
+            keyed.sorted_by(|left, right| left.0.unwrap_or(f64::MAX).total_cmp(&right.0.unwrap_or(f64::MAX)));
+        *order = by_value.map(|(_, index)| index).collect();
+    };
+    match (key, key.split_once(':')) {
+        ("cluster", _) => *order = clustered(cohort, order),
+        ("name", _) => order.sort_by_key(|&index| cohort.samples[index].name()),
+        ("altered", _) => ascending(&|sample| -f64::from(sample.calls.quality.altered_share)),
+        (_, Some((direction @ ("gain" | "loss"), place))) => {
+            let (Some(locus), sign) = (cohort.genome().search(place), if direction == "gain" { 1 } else { -1 }) else {
+                return;
+            };
+            ascending(&|sample| {
+                let is_carrier = sample.events_in(locus).iter().any(|event| event.call.sign() == sign);
+                -f64::from(sign) * sample.log2_over(locus) - if is_carrier { 100.0 } else { 0.0 }
+            });
+        }
+        (_, Some((_, column))) if cohort.sheet.is_numeric(column) => {
+            ascending(&|sample| cohort.sheet.number(sample.name(), column))
+        }
+        _ => order.sort_by_cached_key(|&index| {
+            let cell = property(cohort, &cohort.samples[index], key);
+            (cell.is_empty(), cell)
+        }),
+    }
+}
+
+/// The leaves of Ward's tree on the autosomal arm ratios.
+fn clustered(cohort: &Cohort, shown: &[usize]) -> Vec<usize> {
+    // The tree compares all pairs, so a larger cohort is clustered in parts.
+    const LARGEST_TREE: usize = 3000;
+    let leaves = |part: &[usize]| {
+        let ratios = |&index: &usize| -> Vec<f32> {
+            let arms = cohort.samples[index].calls.arms.iter().filter(|arm| arm.locus.chromosome.is_autosome());
+            arms.map(|arm| if arm.log2.is_finite() { arm.log2.clamp(-1.0, 1.0) } else { 0.0 }).collect()
+        };
+        let vectors: Vec<Vec<f32>> = part.iter().map(ratios).collect();
+        let distance =
+            |left: &[f32], right: &[f32]| left.iter().zip(right).map(|(x, y)| (x - y) * (x - y)).sum::<f32>().sqrt();
+        let pairs = (0..part.len()).flat_map(|left| (left + 1..part.len()).map(move |right| (left, right)));
+        let mut distances: Vec<f32> = pairs.map(|(left, right)| distance(&vectors[left], &vectors[right])).collect();
+        let mut clusters: Vec<Vec<usize>> = part.iter().map(|&index| vec![index]).collect();
+        for step in kodama::linkage(&mut distances, part.len(), kodama::Method::Ward).steps() {
+            let joined = [step.cluster1, step.cluster2].map(|cluster| std::mem::take(&mut clusters[cluster]));
+            clusters.push(joined.concat());
+        }
+        clusters.pop().unwrap_or_default()
+    };
+    shown.chunks(LARGEST_TREE).flat_map(leaves).collect()
+}
