@@ -98,10 +98,10 @@ impl Landscape {
             return landscape;
         }
         let broad = loess::trend(grid, &landscape.signal, BROAD_SPAN);
-        let flattened = super::difference(&landscape.trend, &broad);
+        let flattened = difference(&landscape.trend, &broad);
         if mad(&flattened) <= LEFT_BY_GRADIENT * spread {
             spread = mad(&flattened);
-            landscape.signal = super::difference(&landscape.signal, &broad);
+            landscape.signal = difference(&landscape.signal, &broad);
             (landscape.trend, landscape.had_gradient) = (flattened, true);
         }
         Self { threshold: search.threshold.max(STANDING_OUT * spread), ..landscape }
@@ -127,6 +127,10 @@ impl Landscape {
         }
         Zoning { zones, verdicts }
     }
+}
+
+fn difference(values: &[f32], subtracted: &[f32]) -> Vec<f32> {
+    values.iter().zip(subtracted).map(|(value, subtracted)| value - subtracted).collect()
 }
 
 #[derive(Clone, Copy, Default)]

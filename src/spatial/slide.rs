@@ -54,6 +54,16 @@ pub struct Channel {
     pub background: Vec<f32>,
 }
 
+impl Channel {
+    /// A spot's signal above its background. It stops at a twentieth of the background, which is about as well as that
+    /// is known, so that a clone with no copies gets a very low ratio rather than none.
+    pub fn net(&self, spot: usize) -> f32 {
+        let background = self.background[spot].max(0.0);
+        let (net, least) = (self.foreground[spot] - background, background / 20.0);
+        if net < least { least } else { net }
+    }
+}
+
 /// One array's raw spots. Every list has one entry for each place on the grid, printed or not.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Slide {

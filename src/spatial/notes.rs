@@ -1,0 +1,61 @@
+//! What the user is told about a normalization.
+
+use itertools::Itertools;
+
+use super::{Fate, Normalization, NormalizedSlide, Slide};
+use crate::base::Note;
+use crate::base::words::{counted, listed, thousands};
+
+const NAMES_SHOWN: usize = 5;
+
+pub(super) fn notes(slides: &[NormalizedSlide], method: Normalization) -> Vec<Note> {
+    let having = |is_so: &dyn Fn(&NormalizedSlide) -> bool| {
+        let names = slides.iter().filter(|each| is_so(each)).map(|each| &each.slide.name).collect_vec();
+        (!names.is_empty()).then(|| listed(names, NAMES_SHOWN))
+    };
+    let mut notes = vec![Note::new("Normalization", format!("{}.", method.label())).changed_by("slide-method")];
+    for preset in slides.iter().map(|each| each.recipe.preset).unique() {
+        let names = having(&|each| each.recipe.preset == preset).unwrap_or_default();
+        notes.push(Note::new("Kind of array", format!("{} ({names}).", preset.label())).changed_by("slide-preset"));
+    }
+    let removed =
+        [Fate::Flagged, Fate::Weak, Fate::Biased, Fate::Discordant, Fate::Single].into_iter().filter_map(|fate| {
+            let count: usize = slides.iter().map(|each| each.corrected.ratios.count(fate)).sum();
+            (count > 0).then(|| format!("{} {fate}", thousands(count as u64)))
+        });
+    let kept: usize = slides.iter().map(|each| each.corrected.ratios.count(Fate::Kept)).sum();
+    let removed = Some(removed.format(", ").to_string()).filter(|list| !list.is_empty()).unwrap_or("none".into());
+    notes.push(Note::new("Spots", format!("Kept {}. Removed: {removed}.", counted(kept, "spot"))));
+    if let Some(names) = having(&|each| each.biased_spots() > 0) {
+        notes.push(Note::new("Local bias", format!("Found on {names}.")));
+    }
+    if let Some(names) =
+        having(&|each| each.corrected.segmentation.as_ref().is_some_and(|found| found.landscape.had_gradient))
+    {
+        let text = format!("A broad gradient was set aside before looking for local bias on {names}.");
+        notes.push(Note::new("Gradient", text).changed_by("slide-guard"));
+    }
+    if let Some(names) = having(&|each| 2 * each.clones_kept < each.slide.clones.loci.len()) {
+        notes.push(Note::warning(
+            "Clones",
+            format!("More than half of the clones were lost on {names}. See the slides."),
+        ));
+    }
+    if let Some(names) = having(&|each| method != Normalization::None && is_printed_in_genome_order(&each.slide)) {
+        let text = format!(
+            "Neighbours in the genome are also neighbours on {names}, so a gain or loss within an arm cannot be told \
+             from a spatial effect. Compare with the method `none`."
+        );
+        notes.push(Note::warning("Layout", text).changed_by("slide-method"));
+    }
+    notes
+}
+
+/// Whether most steps from one clone to another, across or down the slide, lead to the next clone in the genome.
+fn is_printed_in_genome_order(slide: &Slide) -> bool {
+    [1, slide.grid.columns].into_iter().any(|step| {
+        let pairs = slide.clone_of.iter().zip(&slide.clone_of[step..]);
+        let gaps = pairs.filter_map(|(here, next)| Some((*here)?.abs_diff((*next)?))).filter(|&gap| gap > 0);
+        2 * gaps.clone().filter(|&gap| gap == 1).count() > gaps.count()
+    })
+}
