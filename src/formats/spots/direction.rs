@@ -1,0 +1,60 @@
+//! Which dye labels the test sample. The wrong answer turns every gain into a loss, so it is never guessed.
+
+use std::collections::BTreeMap;
+
+use crate::base::parameters::{Assignment, Value};
+use crate::base::words::listed;
+use crate::base::{Problem, Result};
+use crate::formats::names::{mentions, sample_name};
+use crate::formats::table::{Record, Table};
+use crate::spatial::Dye;
+
+/// The column of a targets file that names the slide.
+pub const SLIDE: &[&str] = &["filename", "file", "slide", "array", "slidename", "name"];
+const REFERENCE_WORDS: &[&str] = &["ref", "reference", "control", "normal", "pool"];
+const TEST_WORDS: &[&str] = &["test", "tumour", "tumor"];
+
+/// The test's dye on each slide for which a targets file makes it plain.
+pub type Targets = BTreeMap<String, Dye>;
+
+/// Reads a table that says what was labelled with Cy3 and with Cy5 on each slide.
+pub fn read_targets(table: &mut Table) -> Result<Targets> {
+    let (mut targets, mut record) = (Targets::new(), Record::default());
+    let [Some(slide), Some(cy3), Some(cy5)] = [SLIDE, &["cy3"], &["cy5"]].map(|names| table.column(names)) else {
+        return Ok(targets);
+    };
+    while table.read(&mut record)? {
+        let says = |column: usize, words| i8::from(mentions(record.cell(column), words));
+        let likeness = |column: usize| says(column, TEST_WORDS) - says(column, REFERENCE_WORDS);
+        if likeness(cy3) != likeness(cy5) {
+            let dye = if likeness(cy3) > likeness(cy5) { Dye::Cy3 } else { Dye::Cy5 };
+            targets.insert(sample_name(record.cell(slide)).into(), dye);
+        }
+    }
+    Ok(targets)
+}
+
+/// The test's dye on each of these slides, with the reason in a few words; or the question, if any is open.
+pub fn decide(slides: &[&str], given: &[Assignment<Dye>], targets: &Targets) -> Result<Vec<(Dye, &'static str)>> {
+    let known = |slide: &str| match (Assignment::find(given, slide), targets.get(slide)) {
+        (Some(&dye), _) => Some((dye, "as you answered")),
+        (None, dye) => dye.map(|&dye| (dye, "as the targets file says")),
+    };
+    let open: Vec<&str> = slides.iter().copied().filter(|slide| known(slide).is_none()).collect();
+    if open.is_empty() {
+        return Ok(slides.iter().filter_map(|slide| known(slide)).collect());
+    }
+    let answer = |&value: &Dye| {
+        let only_open: Vec<_> = open.iter().map(|&slide| Assignment { name: Some(slide.into()), value }).collect();
+        let typed = if open.len() == slides.len() { value.show() } else { only_open.show() };
+        (typed, format!("The test is {}", value.label()))
+    };
+    let several =
+        if open.len() > 1 { " For dye swaps, answer for each as SLIDE=DYE, or add a targets file." } else { "" };
+    let question = format!(
+        "Which dye labels the test sample on {}? The scanner's file does not say, and the wrong answer turns every \
+         gain into a loss.{several}",
+        listed(&open, 3)
+    );
+    Err(Problem::question(question, "test-dye", Dye::ALL.iter().map(answer)))
+}

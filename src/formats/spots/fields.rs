@@ -1,0 +1,172 @@
+//! Which columns of a table of spots hold what.
+
+use super::format::Format;
+use crate::base::{Problem, Result};
+use crate::formats::columns::{self, key};
+use crate::formats::coordinates::{PlaceColumns, column_named, parse_locus};
+use crate::formats::parameters::{DnaScale, Hints};
+use crate::formats::table::Table;
+
+/// A spot's column, within its block if there are blocks.
+pub const COLUMN: &[&str] = &["spotcolx", "spotcolumn", "spotcol", "col", "column"];
+/// A spot's row.
+pub const ROW: &[&str] = &["spotrowy", "spotrow", "row"];
+/// A block's number.
+pub const BLOCK: &[&str] = &["block", "subgrid", "printtip"];
+const BLOCK_COLUMN: &[&str] = &["arrcolx", "arraycolumn", "metacolumn", "metacol", "blockcolumn", "blockcol"];
+const BLOCK_ROW: &[&str] = &["arrrowy", "arrayrow", "metarow", "blockrow"];
+const SLIDE: &[&str] = &["array", "slide", "sample", "sampleid", "samplename"];
+const PLAIN_RATIO: &[&str] = &["rawrat", "ratio"];
+const CLONE: &[&[&str]] =
+    &[&["clone", "clonename", "bac", "probename", "probe", "name"], &["cloneid", "probeid", "reporterid", "id"]];
+const FLAGS: &[&str] =
+    &["flags", "flag", "spotflag", "controltype", "gisfeatnonunifol", "risfeatnonunifol", "ismanualflag"];
+
+const TEST: &[&str] = &["test", "tumour", "tumor"];
+const REFERENCE: &[&str] = &["ref", "reference"];
+const FOREGROUND: &[&str] = &["fore", "foreground", "fg", ""];
+const BACKGROUND: &[&str] = &["back", "background", "bg"];
+
+/// Whether a header, which `has` searches for any of some names, holds ratios or the intensities of two channels.
+pub fn has_measurements(has: impl Fn(&[&str]) -> bool) -> bool {
+    let has_channel = |names: &[&str]| spellings(names, FOREGROUND).any(|name| has(&[&name]));
+    has(columns::RATIO) || has(PLAIN_RATIO) || has_channel(TEST) && has_channel(REFERENCE) || has_channel(&["cy5"])
+}
+
+fn spellings(channels: &[&str], parts: &[&str]) -> impl Iterator<Item = String> {
+    itertools::iproduct!(channels, parts).map(|(channel, part)| format!("{channel}{part}"))
+}
+
+/// The number in GenePix's `F635 Median`: a wavelength or, in old files, the index of one.
+pub fn wavelength(key: &str) -> Option<u32> {
+    let rest = key.strip_prefix('f')?;
+    rest.strip_suffix("median").or(rest.strip_suffix("mean"))?.parse().ok()
+}
+
+/// How a table says which block a spot is in.
+#[derive(Clone, Copy)]
+pub enum BlockColumns {
+    /// It has no blocks.
+    None,
+    /// By number, perhaps with each spot's X and Y in the image.
+    Numbered(usize, Option<[usize; 2]>),
+    /// By the block's own column and row.
+    Placed([usize; 2]),
+}
+
+/// A channel's foreground and background.
+pub type ChannelColumns = (usize, Option<usize>);
+
+/// The columns that are read.
+pub struct Fields {
+    /// The name of the slide, in a table of several.
+    pub slide: Option<usize>,
+    pub block: BlockColumns,
+    /// The spot's column and row.
+    pub spot: [usize; 2],
+    /// What the clone is called, the likeliest first.
+    pub names: Vec<usize>,
+    pub place: Option<PlaceColumns>,
+    pub flags: Vec<usize>,
+    pub ratio: Option<(usize, DnaScale)>,
+    /// The ratio's numerator, its denominator, and a DNA stain.
+    pub channels: [Option<ChannelColumns>; 3],
+    /// Whether the first two channels are Cy5 and Cy3, rather than test and reference.
+    pub is_by_dye: bool,
+}
+
+impl Fields {
+    pub fn of(table: &Table, format: Format, preamble: &[String], hints: &Hints) -> Result<Self> {
+        let pair = |first: &[&str], second: &[&str]| Some([table.column(first)?, table.column(second)?]);
+        let spot = pair(COLUMN, ROW).ok_or_else(|| {
+            Problem::refusal("Its columns Col and Row could not be told apart. Save it as tab-separated text.")
+        })?;
+        let block = match (pair(BLOCK_COLUMN, BLOCK_ROW), table.column(BLOCK)) {
+            (Some(columns), _) => BlockColumns::Placed(columns),
+            (None, Some(column)) => BlockColumns::Numbered(column, pair(&["x"], &["y"])),
+            (None, None) => BlockColumns::None,
+        };
+        let named = |names: &[&str]| {
+            let find = |parts| spellings(names, parts).find_map(|name| table.column(&[&name]));
+            Some((find(FOREGROUND)?, find(BACKGROUND)))
+        };
+        let dyes = match format {
+            Format::GenePix => Some(genepix_channels(table, preamble)?.map(Some)),
+            Format::Agilent => Some(["r", "g"].map(|colour| agilent_channel(table, colour))),
+            Format::Plain => named(&["cy5"]).zip(named(&["cy3"])).map(|(cy5, cy3)| [Some(cy5), Some(cy3)]),
+        };
+        let [first, second] = dyes.unwrap_or_else(|| [named(TEST), named(REFERENCE)]);
+        let ratio = match format {
+            Format::Agilent => Some((table.column(&["logratio"]).ok_or_else(one_colour)?, DnaScale::Log10)),
+            // A ratio beside two dyes does not say which is on top, but their intensities do.
+            _ if dyes.is_some() => None,
+            _ => ratio_column(table).map(|(column, scale)| (column, hints.dna_scale.unwrap_or(scale))),
+        };
+        let names: Vec<usize> = CLONE.iter().filter_map(|names| table.column(names)).collect();
+        Ok(Self {
+            slide: table.column(SLIDE).filter(|_| format == Format::Plain),
+            block,
+            spot,
+            place: place_columns(table, &names),
+            names,
+            flags: FLAGS.iter().filter_map(|name| table.column(&[name])).collect(),
+            ratio,
+            channels: [first, second, named(&["dapi"])],
+            is_by_dye: dyes.is_some(),
+        })
+    }
+}
+
+fn one_colour() -> Problem {
+    Problem::refusal("It holds one colour only. Array-CGH needs a scan of two: the test and the reference.")
+}
+
+fn ratio_column(table: &Table) -> Option<(usize, DnaScale)> {
+    if let Some(column) = table.column(columns::RATIO) {
+        return Some((
+            column,
+            if key(&table.header[column]).starts_with("log10") { DnaScale::Log10 } else { DnaScale::Log2 },
+        ));
+    }
+    let column = table.column(PLAIN_RATIO)?;
+    let values = table.first_numbers(column);
+    let is_logged = 5 * values.clone().filter(|&value| value < 0.0).count() > values.count();
+    Some((column, if is_logged { DnaScale::Log2 } else { DnaScale::Ratio }))
+}
+
+fn place_columns(table: &Table, names: &[usize]) -> Option<PlaceColumns> {
+    let start = column_named(table, columns::START).or_else(|| column_named(table, columns::POSITION));
+    if let Some((chromosome, start)) =
+        column_named(table, columns::CHROMOSOME).zip(start.or(table.column(&["posorder"])))
+    {
+        return Some(PlaceColumns { chromosome, start, end: column_named(table, columns::END) });
+    }
+    let holds_loci = |column: &usize| table.first_cells(*column).any(|cell| parse_locus(cell).is_some());
+    let others = table.column(columns::LOCUS).into_iter().chain(names.iter().copied());
+    // An Agilent array may begin with more controls than were previewed.
+    let column = table.column(&["systematicname"]).or_else(|| others.into_iter().find(holds_loci))?;
+    Some(PlaceColumns { chromosome: column, start: column, end: None })
+}
+
+fn agilent_channel(table: &Table, colour: &str) -> Option<ChannelColumns> {
+    let find =
+        |part: &str| ["median", "mean"].iter().find_map(|each| table.column(&[&format!("{colour}{part}{each}signal")]));
+    Some((find("")?, find("bg")))
+}
+
+/// The red and the green channel, in that order, whichever the scanner put first.
+fn genepix_channels(table: &Table, preamble: &[String]) -> Result<[ChannelColumns; 2]> {
+    let listed = preamble.iter().find_map(|line| line.split_once("Wavelengths=")).map_or("635 532", |(_, list)| list);
+    let listed: Vec<u32> =
+        listed.split(|each: char| !each.is_ascii_digit()).filter_map(|each| each.parse().ok()).collect();
+    let nanometres = |number: u32| listed.get((number as usize).wrapping_sub(1)).copied().unwrap_or(number);
+    let channel = |band: std::ops::Range<u32>| {
+        let mut numbers = table.header.iter().filter_map(|name| wavelength(&key(name)));
+        let number = numbers.find(|&number| band.contains(&nanometres(number)))?;
+        let find = |side: char| {
+            ["median", "mean", ""].iter().find_map(|each| table.column(&[&format!("{side}{number}{each}")]))
+        };
+        Some((find('f')?, find('b')))
+    };
+    channel(620..700).zip(channel(510..580)).map(Into::into).ok_or_else(one_colour)
+}
