@@ -45,8 +45,12 @@ impl Events {
                 all.into_iter().partition(|event| event.arms < parameters.focal_length);
             let _ = (assay, case);
             for (sign, scored) in [1, -1].into_iter().zip(&mut events.focal) {
-                let counts = |event: &&Event| f64::from(sign) * event.amplitude >= parameters.threshold(sign);
-                scored.push(focal.iter().filter(counts).map(|event| score(event, &broad)).collect());
+                let counts = |event: &&Event| {
+                    f64::from(sign) * event.amplitude > 0.0 && event.beyond_normal() >= parameters.threshold(sign)
+                };
+                scored.push(
+                    focal.iter().filter(counts).map(|event| score(event, &broad, parameters.loss_threshold)).collect(),
+                );
             }
             events.arm_levels.iter_mut().zip(arms).for_each(|(levels, arm)| levels.push(arms::level(arm, &broad)));
         }
@@ -54,14 +58,14 @@ impl Events {
     }
 }
 
-fn score(event: &Event, broad: &[Event]) -> Scored {
-    let size = event.amplitude.abs();
+fn score(event: &Event, broad: &[Event], least_depth: f64) -> Scored {
+    let size = event.beyond_normal();
     let under = broad.iter().filter(|broad| broad.markers.contains(&event.markers.start.midpoint(event.markers.end)));
     let depth = -under.map(|broad| broad.amplitude).sum::<f64>();
     let score = match event.amplitude > 0.0 {
         true => GAIN_RATE * size,
         // Few cells survive losing what a broad loss has left.
-        false if depth > 0.0 => LOSS_RATE * size - libm::log((1.0 - depth - size).max(0.1)),
+        false if depth > least_depth => LOSS_RATE * size - libm::log((1.0 - depth - size).max(0.1)),
         false => LOSS_RATE * size,
     };
     Scored { markers: event.markers.clone(), score: (score / SCORE_UNIT) as i64 }

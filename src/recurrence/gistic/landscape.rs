@@ -115,10 +115,16 @@ impl<'a> Landscape<'a> {
         let mut peaks = Vec::new();
         for chromosome in peaked {
             let own = &events[before(chromosome.start)..before(chromosome.end)];
-            let (summits, unclaimed) = peel_off(chromosome.clone(), own, is_significant);
-            for summit in &summits {
-                let sums = pile_up(chromosome.clone(), summit.events.iter().chain(&unclaimed).map(Scored::amount));
-                let wide = ranges.narrowed(chromosome.clone(), &summit.markers, &sums);
+            let summits = peel_off(chromosome.clone(), own, is_significant);
+            for (index, summit) in summits.iter().enumerate() {
+                // A peak's target is not that of its neighbours, so its limits stop short of their summits.
+                let start = summits[..index].last().map_or(chromosome.start, |before| before.markers.end);
+                let end = summits.get(index + 1).map_or(chromosome.end, |after| after.markers.start);
+                let sums = pile_up(chromosome.clone(), summit.events.iter().map(Scored::amount));
+                let reach = around(&summit.markers, &(start..end), |marker| sums[marker - chromosome.start] > 0);
+                let inner = ranges.narrowed(reach.clone(), &summit.markers, &sums[reach.start - chromosome.start..]);
+                // As in GISTIC 2, they include the first marker on each side at which the score has fallen.
+                let wide = inner.start.saturating_sub(1).max(start)..(inner.end + 1).min(end);
                 let region = around(&summit.markers, chromosome, |marker| is_significant(self.sums[marker]));
                 peaks.push(self.peak(summit, wide, region));
             }

@@ -28,8 +28,8 @@ crate::parameters! {
             => Parameter::new("gistic-focal", "Longest focal event").unit("arms").range(0.05, 2.0).advanced();
         /// Log2 ratios are limited to this size, so that one extreme sample cannot make a peak.
         cap: f64 = 1.5 => Parameter::new("gistic-cap", "Cap").unit("log2").range(0.2, 6.0).advanced();
-        /// A segment with fewer markers is joined to a neighbour. Automatic: 4 for DNA, 2 for expression.
-        join: Option<u32> = None => Parameter::new("gistic-join", "Shortest segment").unit("markers").advanced();
+        /// A segment with no more markers than this is joined to a neighbour. Automatic: 4 for DNA, 1 for expression.
+        join: Option<u32> = None => Parameter::new("gistic-join", "Join segments of up to").unit("markers").range(0.0, 1e4).advanced();
         /// A sample with more segments is taken for noise and left out.
         most_segments: u32 = 2500 => Parameter::new("gistic-max-segments", "Most segments in a sample").advanced();
         /// Where each sample's neutral level is put.

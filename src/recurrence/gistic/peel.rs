@@ -48,12 +48,12 @@ fn uncontested(plateaus: &[Range<usize>], events: &[Scored]) -> Vec<i64> {
     scores
 }
 
-/// The significant summits in order, and the events that cover none.
+/// The significant summits in order.
 pub(super) fn peel_off(
     chromosome: Range<usize>,
     events: &[Scored],
     is_significant: impl Fn(i64) -> bool,
-) -> (Vec<Summit>, Vec<Scored>) {
+) -> Vec<Summit> {
     let (mut plateaus, mut remaining) = (Vec::<Range<usize>>::new(), events.to_vec());
     while !remaining.is_empty() {
         let sums = pile_up(chromosome.clone(), remaining.iter().map(Scored::amount));
@@ -70,7 +70,7 @@ pub(super) fn peel_off(
     }
     let uncontested = uncontested(&plateaus, events);
     let summits = (0..plateaus.len()).map(|index| summit(&plateaus, index, events, &uncontested));
-    (summits.filter(|summit| is_significant(summit.score())).collect(), remaining)
+    summits.filter(|summit| is_significant(summit.score())).collect()
 }
 
 #[cfg(test)]
@@ -79,7 +79,7 @@ mod tests {
 
     fn peaks(events: &[(Range<usize>, i64)], least: i64) -> Vec<(Range<usize>, i64)> {
         let events = events.iter().cloned().map(|(markers, score)| Scored { markers, score }).collect_vec();
-        let (summits, _) = peel_off(0..100, &events, |score| score >= least);
+        let summits = peel_off(0..100, &events, |score| score >= least);
         summits.iter().map(|summit| (summit.markers.clone(), summit.score())).collect()
     }
 

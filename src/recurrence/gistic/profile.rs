@@ -16,7 +16,7 @@ pub(super) fn copy_changes(
     sample: &Sample,
     parameters: &GisticParameters,
 ) -> Vec<Step> {
-    let shortest = parameters.join.unwrap_or(if assay == Assay::Expression { 2 } else { 4 }) as usize;
+    let shortest = 1 + parameters.join.unwrap_or(if assay == Assay::Expression { 1 } else { 4 }) as usize;
     let measured = markers.steps(sample.calls.segments.iter().map(|segment| (segment.locus, segment.log2)));
     let mut steps = Vec::new();
     for (chromosome, own) in by_chromosome(&markers.chromosomes, &measured) {

@@ -37,10 +37,15 @@ impl Event {
         Self { arms: arms.iter().map(share).sum(), markers, amplitude, base }
     }
 
+    /// How far it takes the level beyond normal. A loss that only undoes a gain is no loss of the target.
+    pub fn beyond_normal(&self) -> f64 {
+        (self.amplitude.abs() + (self.amplitude.signum() * self.base).min(0.0)).max(0.0)
+    }
+
     fn bin(&self) -> [usize; 2] {
         let most = AMPLITUDE_BINS as f64;
-        let amplitude = (self.amplitude / AMPLITUDE_STEP).round().clamp(-most, most) + most;
-        [amplitude as usize, ((self.arms / LENGTH_STEP).round() as usize).min(LENGTH_BINS - 1)]
+        let amplitude = (self.amplitude / AMPLITUDE_STEP).floor().clamp(-most, most) + most;
+        [amplitude as usize, ((self.arms / LENGTH_STEP + 1e-9) as usize).min(LENGTH_BINS - 1)]
     }
 }
 
@@ -78,6 +83,7 @@ impl EventFrequencies {
             layers(steps, 0.0, arms, &mut |event| counts[event.bin()] += 1.0);
         }
         let total = counts.iter().sum::<f64>().max(1.0);
+        // What was never seen gets a hundredth of an even share.
         let unseen = 0.01 / counts.len() as f64;
         Self(counts.mapv(|count| libm::log(count / total + unseen)))
     }
@@ -90,7 +96,7 @@ impl EventFrequencies {
             layers(steps, level, arms, &mut |event| likelihood += self.0[event.bin()]);
             (level, likelihood)
         };
-        longest.map(|step| step.value).map(fit).reduce(likelier).unwrap_or_default()
+        longest.map(|step| step.value).chain([0.0]).map(fit).reduce(likelier).unwrap_or_default()
     }
 
     /// The events of one chromosome, on one background level or on two.
