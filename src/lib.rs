@@ -30,8 +30,12 @@ pub mod views;
 
 pub mod pipeline;
 
+pub mod workbench;
+
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 
 #[cfg(test)]
 mod testing;

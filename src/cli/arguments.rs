@@ -53,6 +53,17 @@ pub fn command() -> Command {
     let analysis = [
         figures.clone(),
         pick.clone(),
+        Arg::new("case-report")
+            .long("case-report")
+            .value_name("SAMPLE")
+            .action(ArgAction::Append)
+            .help("Also write this sample's own report, into cases/"),
+        Arg::new("deidentify")
+            .long("deidentify")
+            .action(ArgAction::SetTrue)
+            .conflicts_with_all(["figures", "case-report"])
+            .help("Write only coded segments, calls and a report: no names, sheet text or notes"),
+        path("save-code-key", "FILE", "Also save which code of --deidentify stands for which sample"),
         path("save-project", "FILE", "Also save the inputs, parameters and edits as one project file"),
         path("save-reference", "FILE", "Also save the reference, to give with later samples"),
     ];
@@ -73,6 +84,7 @@ pub fn command() -> Command {
         ))
         .subcommand(analysing(Command::new("demo").about("Analyse a built-in example").arg(demos)))
         .subcommand(simulate.args(flags(simulate::chromosome::parameters())))
+        .subcommand(Command::new("print").hide(true).arg(name([("types", ""), ("parameters", "")]).required(true)))
         .subcommand(lesson.args(&common).args([figures.default_value("svg"), pick]))
 }
 

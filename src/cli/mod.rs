@@ -3,7 +3,9 @@
 mod arguments;
 mod disk;
 mod progress;
+mod reference;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -16,8 +18,8 @@ use crate::formats::Source;
 use crate::pipeline::{self, Analysis, Demo, InputFile, Job, ResultFile, project, safe_file_name};
 use crate::plot::{self, Viewport};
 use crate::present::{Block, Selection};
-use crate::simulate;
 use crate::views::lessons;
+use crate::{simulate, workbench};
 
 pub use disk::sources;
 
@@ -39,12 +41,16 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(command: &str, matches: &ArgMatches) -> Result<()> {
-    let folder = matches.get_one::<PathBuf>("out").expect("every command requires it");
+    let name = || matches.get_one::<String>("name").map_or("", String::as_str);
+    if command == "print" {
+        let text = if name() == "types" { workbench::typescript() } else { reference::parameter_page() };
+        return io::stdout().write_all(text.as_bytes()).map_err(|error| Problem::refusal(error.to_string()));
+    }
+    let folder = matches.get_one::<PathBuf>("out").expect("every other command requires it");
     if let Some(&threads) = matches.get_one::<u16>("threads") {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         threads.map_err(|error| Problem::refusal(format!("The threads could not be started: {error}.")))?;
     }
-    let name = || matches.get_one::<String>("name").map_or("", String::as_str);
     match command {
         "simulate" => {
             let settings = arguments::settings(matches, &simulate::chromosome::parameters());
@@ -80,9 +86,25 @@ fn job(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches) -> Result<Job> {
 async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Path) -> Result<()> {
     let pool = progress::pool();
     let analysis = Analysis::run(job(sources, matches)?, Rc::default(), &pool).await?;
-    let (files, notes) = analysis.result_files(&pool).await?;
+    let (files, notes) = match matches.get_flag("deidentify") {
+        true => (analysis.deidentified_files(), analysis.notes(&pool).await),
+        false => analysis.result_files(&pool).await?,
+    };
     pool.begin("Writing");
     disk::write(folder, files)?;
+    for name in matches.get_many::<String>("case-report").into_iter().flatten() {
+        let mut selection = arguments::selection(matches);
+        analysis
+            .cohort(&selection)
+            .sample(name)
+            .ok_or_else(|| Problem::refusal(format!("There is no sample \"{name}\".")))?;
+        selection.0.insert(Selection::SAMPLE.into(), name.clone());
+        let (path, html) = analysis.case_report(&selection, &pool).await?;
+        disk::write(&folder.join("cases"), [ResultFile::Bytes(path, html.into_bytes())])?;
+    }
+    if let Some(path) = matches.get_one::<PathBuf>("save-code-key") {
+        disk::create(path, |file| analysis.code_key().write(file))?;
+    }
     if matches.contains_id("figures") {
         write_figures(&analysis, &arguments::selection(matches), matches, folder, &pool).await?;
     }
@@ -90,9 +112,8 @@ async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Pa
         disk::create(path, |file| project::save(&analysis.job, file))?;
     }
     if let Some(path) = matches.get_one::<PathBuf>("save-reference") {
-        disk::create(path, |file| {
-            std::io::Write::write_all(file, analysis.saved_reference().map_err(std::io::Error::other)?)
-        })?;
+        let reference = analysis.saved_reference()?;
+        disk::create(path, |file| file.write_all(reference))?;
     }
     drop(pool);
     for note in notes {

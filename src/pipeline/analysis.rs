@@ -97,6 +97,11 @@ impl Analysis {
         &self.cohorts[0]
     }
 
+    /// The main cohort, then any from DNA beside it.
+    pub fn cohorts(&self) -> impl Iterator<Item = &Arc<Cohort>> {
+        self.cohorts.iter().map(|cohort| &cohort.value)
+    }
+
     /// The same samples under another method, to lay over them.
     pub(super) async fn under_method(&self, side: usize, method: Method, pool: &Pool) -> Result<Arc<Cohort>> {
         let steps = Steps { job: &self.job, cache: &self.cache, pool };
@@ -112,8 +117,8 @@ impl Analysis {
         self.job.files.iter().zip(&self.documents).map(|(file, document)| (file.source.name(), document.summary()))
     }
 
-    /// Everything detected, repaired or left out up to the calls.
-    pub fn notes(&self) -> Vec<Note> {
+    /// Everything detected, repaired or left out up to the calls, and any sign that RNA and DNA labels are swapped.
+    pub async fn notes(&self, pool: &Pool) -> Vec<Note> {
         let mut notes = self.inputs.notes.clone();
         notes.extend(self.expression.iter().flat_map(|expression| expression.notes.clone()));
         notes.extend(self.slides.iter().flat_map(|slides| slides.notes.clone()));
@@ -124,6 +129,7 @@ impl Analysis {
                 failures.map(|failure| Note::warning("Not analysed", format!("{}: {}", failure.name, failure.reason))),
             );
         }
+        notes.extend(self.comparison(pool).await.iter().flat_map(|comparison| comparison.notes.clone()));
         notes.into_iter().unique_by(|note| note.text.clone()).collect()
     }
 

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::{Analysis, CaseParameters, Step};
-use crate::base::{Note, Pool, Result};
-use crate::present::Table;
+use crate::base::{Note, Pool, Problem, Result};
+use crate::present::{Selection, Table};
 use crate::views;
 
 /// One file of results.
@@ -42,7 +42,7 @@ pub fn safe_file_name(name: &str) -> String {
 impl Analysis {
     /// Runs the chosen steps that apply, and lists their files. The notes add why any step was left out.
     pub async fn result_files(&self, pool: &Pool) -> Result<(Vec<ResultFile>, Vec<Note>)> {
-        let (chosen, mut record) = (CaseParameters::read(&self.job.settings)?, self.record()?);
+        let (chosen, mut record) = (CaseParameters::read(&self.job.settings)?, self.record(pool).await?);
         let mut tables = self.slides.as_ref().map_or_else(Vec::new, |slides| views::spatial::tables(slides));
         for side in 0..self.cohorts.len() {
             let folder = if side == 0 { "" } else { "dna/" };
@@ -60,10 +60,7 @@ impl Analysis {
         }
         if self.cohorts.len() > 1 {
             match self.comparison(pool).await {
-                Ok(comparison) => {
-                    tables.extend(views::paired::tables(&comparison));
-                    record.notes.extend(comparison.notes.clone());
-                }
+                Ok(comparison) => tables.extend(views::paired::tables(&comparison)),
                 Err(problem) => record.notes.push(Note::new("No comparison", problem.to_string())),
             }
         }
@@ -72,6 +69,11 @@ impl Analysis {
             "run.json".into(),
             serde_json::to_vec_pretty(&record).expect("the record is plain data"),
         ));
+        if chosen.wants(Step::Report) {
+            pool.begin("Drawing the report");
+            let report = self.cohort_report(&record, &Selection::default(), pool).await?;
+            files.push(ResultFile::Bytes("report.html".into(), report.into_bytes()));
+        }
         Ok((files, record.notes))
     }
 
@@ -84,12 +86,10 @@ impl Analysis {
             Step::Associations => views::clinical::tables(&self.associations(side, pool).await?.value),
         })
     }
-}
 
-impl Analysis {
     /// The reference in use, as a file that can be dropped in later.
     pub fn saved_reference(&self) -> Result<&[u8]> {
-        let missing = "there is no reference to save. That needs expression with normals, and the dosage method";
-        self.main_cohort().estimates.saved_reference.as_deref().ok_or_else(|| crate::base::Problem::refusal(missing))
+        let missing = "There is no reference to save. That needs expression with normals, and the dosage method.";
+        self.main_cohort().estimates.saved_reference.as_deref().ok_or_else(|| Problem::refusal(missing))
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{Analysis, all_parameters};
-use crate::base::{Note, Problem, Result};
+use crate::base::{Note, Pool, Problem, Result};
 use crate::formats::Source;
 
 #[derive(Serialize)]
@@ -39,7 +39,7 @@ fn checksum(source: &dyn Source) -> io::Result<String> {
 }
 
 impl Analysis {
-    pub(super) fn record(&self) -> Result<RunRecord> {
+    pub(super) async fn record(&self, pool: &Pool) -> Result<RunRecord> {
         let mut inputs = Vec::new();
         for (file, (name, read_as)) in self.job.files.iter().zip(self.file_summaries()) {
             let gone =
@@ -57,7 +57,7 @@ impl Analysis {
             methods: self.cohorts.iter().map(|cohort| cohort.estimates.method.map(|method| method.name())).collect(),
             inputs,
             parameters: parameters.collect(),
-            notes: self.notes(),
+            notes: self.notes(pool).await,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Analysis, CaseParameters};
 use crate::base::parameters::{Group, Value};
 use crate::base::{Note, Pool, Result};
-use crate::model::{Assay, Method};
+use crate::model::{Assay, Cohort, Method};
 use crate::present::{Block, Picker, Selection};
 use crate::views::{self, cohort::Scene};
 use crate::{clinical, paired, patterns, recurrence, spatial};
@@ -63,6 +63,11 @@ impl Analysis {
     /// Which cohort the selection looks at.
     pub(super) fn side(&self, selection: &Selection) -> usize {
         if selection.get(Selection::ASSAY) == Some("dna") { self.cohorts.len() - 1 } else { 0 }
+    }
+
+    /// The cohort that the selection looks at.
+    pub fn cohort(&self, selection: &Selection) -> &Cohort {
+        &self.cohorts[self.side(selection)]
     }
 
     pub(super) fn scene(&self, side: usize) -> Arc<Scene> {

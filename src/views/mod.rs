@@ -7,4 +7,5 @@ pub mod lessons;
 pub mod paired;
 pub mod patterns;
 pub mod recurrence;
+pub mod report;
 pub mod spatial;

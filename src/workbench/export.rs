@@ -1,0 +1,50 @@
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::Workbench;
+use super::protocol::{Export, NamedBytes};
+use crate::base::{Pool, Result};
+use crate::pipeline::{ResultFile, project, safe_file_name};
+use crate::plot::to_svg;
+use crate::present::{Selection, Table};
+
+fn zipped(name: &str, files: &[ResultFile]) -> Result<NamedBytes> {
+    NamedBytes::written(name, |bytes| {
+        let mut archive = ZipWriter::new(bytes);
+        for file in files {
+            archive.start_file(file.path(), SimpleFileOptions::default().compression_level(Some(1)))?;
+            file.write(&mut archive)?;
+        }
+        Ok(archive.finish().map(drop)?)
+    })
+}
+
+fn tabulated(table: &Table) -> Result<NamedBytes> {
+    NamedBytes::written(table.file.rsplit('/').next().unwrap_or_default(), |bytes| table.write(bytes))
+}
+
+impl Workbench {
+    pub(super) async fn export(&self, what: Export, selection: &Selection, pool: &Pool) -> Result<NamedBytes> {
+        let named = |name: &str, bytes: Vec<u8>| Ok(NamedBytes { name: name.into(), bytes });
+        match what {
+            Export::Results => zipped("karyolens-results.zip", &self.analysis()?.result_files(pool).await?.0),
+            Export::Report => named("report.html", self.analysis()?.report(selection, pool).await?.into()),
+            Export::CaseReport => {
+                let (name, html) = self.analysis()?.case_report(selection, pool).await?;
+                named(&name, html.into())
+            }
+            Export::Deidentified => zipped("karyolens-deidentified.zip", &self.analysis()?.deidentified_files()),
+            Export::CodeKey => tabulated(&self.analysis()?.code_key()),
+            Export::Project => {
+                let job = &self.analysis()?.job;
+                NamedBytes::written("project.karyolens", |bytes| project::save(job, bytes))
+            }
+            Export::Reference => named("reference.karyoref", self.analysis()?.saved_reference()?.to_vec()),
+            Export::Table { block } => tabulated(self.table(block)?),
+            Export::Svg { block, viewport } => {
+                let plot = self.plot(block)?;
+                named(&format!("{}.svg", safe_file_name(&plot.name)), to_svg(&(plot.figure)(&viewport)).into())
+            }
+        }
+    }
+}
