@@ -58,7 +58,7 @@ names! {
     /// Columns that describe a gene or probe, and are never samples.
     ANNOTATION = "length" "genelength" "efflength" "effectivelength" "width" "strand" "description" "genedescription"
         "genetitle" "genetype" "biotype" "genebiotype" "cytoband" "band" "arm" "gc" "gccontent" "index" "posorder"
-        "unnamed0" "accession" "refseq" "validation" "gweight" "total" "sum" "mean" "average" "median" "basemean"
+        "unnamed0" "accession" "refseq" "validation" "gweight" "score" "total" "sum" "mean" "average" "median" "basemean"
         "aveexpr" "logfc" "log2foldchange" "foldchange" "lfcse" "stat" "padj" "fdr";
     /// The value of a segment.
     SEGMENT_VALUE = "segmean" "segmentmean" "seglog2" "segmentvalue" "meanlog2copyratio" "cnlrmedian";
@@ -77,4 +77,10 @@ names! {
     CLINICAL = "group" "condition" "class" "sampletype" "tissue" "tissuetype" "diagnosis" "histology" "subtype" "sex"
         "gender" "age" "stage" "grade" "batch" "purity" "ploidy" "time" "event" "status" "survival" "os" "osdays"
         "osmonths" "ostime" "osevent" "osstatus" "vitalstatus" "treatment" "phenotype" "filename";
+}
+
+/// Whether a header cell names a column of gene, probe or clone ids.
+pub fn is_row_id(name: &str) -> bool {
+    let key = key(name);
+    [PROBE, GENE_ID, SYMBOL, ENTREZ].iter().any(|names| names.contains(&key.as_str()))
 }

@@ -94,6 +94,15 @@ impl Places {
             let (chromosome, start, end) = parse_locus(chromosome).unwrap_or((chromosome, f64::NAN, f64::NAN));
             return self.push(chromosome, start, end);
         }
+        if let Some((first, _)) = chromosome.split_once(';') {
+            // featureCounts lists every exon, and for a gene on both X and Y those of each.
+            let on_first = |column: usize| {
+                let exons = chromosome.split(';').zip(record.cell(column).split(';'));
+                exons.filter(|(chromosome, _)| *chromosome == first).filter_map(|(_, base)| base.parse::<f64>().ok())
+            };
+            let end = on_first(columns.end.unwrap_or(columns.start)).fold(f64::NAN, f64::max);
+            return self.push(first, on_first(columns.start).fold(f64::NAN, f64::min), end);
+        }
         let end = columns.end.map_or(Ok(f64::NAN), |column| table.number(record, column))?;
         self.push(chromosome, table.number(record, columns.start)?, end)
     }
@@ -143,7 +152,13 @@ impl Places {
         };
         let loci: Vec<Option<Locus>> = self.rows.iter().map(locus).collect();
         let skipped = loci.iter().filter(|locus| locus.is_none()).count();
-        if skipped > 0 {
+        if skipped == loci.len() {
+            let found = listed(self.unplaced.keys().map(|name| format!("\"{name}\"")), 3);
+            let found = if found.is_empty() { found } else { format!(" It has {found}.") };
+            return Err(Problem::refusal(format!(
+                "No row has both a position and a chromosome such as 1 or chrX.{found}"
+            )));
+        } else if skipped > 0 {
             let names = if self.unplaced.is_empty() { String::new() } else { listed(self.unplaced.keys(), 3) };
             let names = if names.is_empty() { names } else { format!(" ({names})") };
             let text =
@@ -160,5 +175,5 @@ fn numbers_sex_chromosomes(counts: &BTreeMap<Chromosome, usize>) -> bool {
     let has = |chromosome| counts.contains_key(&chromosome);
     (has(Chromosome::Numbered(23)) || has(Chromosome::Numbered(24)))
         && !has(Chromosome::X)
-        && 50 * higher <= counts.values().sum()
+        && (50 * higher <= counts.values().sum() || !has(Chromosome::Numbered(25)))
 }

@@ -1,34 +1,40 @@
 //! Readers: from the bytes of the user's files to the inputs of an analysis.
+//!
+//! [`read`] unpacks one file (`container`), tells what it is (`recognise`) and parses it (`readers`), all through one
+//! [`table`] reader. [`assemble`] then merges the files and matches samples to sheets (`merge`).
 
-pub mod bytes;
+mod builds;
+mod bytes;
 pub mod columns;
+mod container;
 pub mod coordinates;
+mod document;
+mod foreign;
+mod layout;
 pub mod limits;
+mod merge;
 pub mod names;
 pub mod parameters;
+mod readers;
+mod recognise;
 mod source;
 pub mod spots;
 pub mod table;
+mod workbook;
 
 use std::sync::Arc;
 
+pub use document::Document;
+pub use merge::assemble;
+pub use parameters::Kind;
+use parameters::{FileOptions, SampleOptions};
 pub use source::{MemorySource, Source};
 
 use crate::base::parameters::Group;
-use crate::base::{Note, Result, Settings};
+use crate::base::{Note, Problem, Result, Settings};
 use crate::genome::{Arm, Build};
 use crate::model::{DnaSample, ExpressionMatrix, RecurrenceInputs, RowAnnotation, SampleSheet, Track};
 use crate::spatial::Slide;
-
-/// What one file or archive holds.
-pub struct Document;
-
-impl Document {
-    /// What it was taken for, in a few words: "Expression matrix, 19,582 rows, 159 samples".
-    pub fn summary(&self) -> String {
-        String::new() // PLACEHOLDER
-    }
-}
 
 /// All files, merged and matched.
 #[derive(Default)]
@@ -58,21 +64,24 @@ pub struct Inputs {
 }
 
 /// Recognises a file by its content, and reads it.
-pub fn read(_source: &dyn Source, _settings: &Settings) -> Result<Document> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
-}
-
-/// Merges the files that were read, in the order they were given.
-pub fn assemble(_documents: &[Arc<Document>], _settings: &Settings) -> Result<Inputs> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
+pub fn read(source: &dyn Source, settings: &Settings) -> Result<Document> {
+    let options = FileOptions::read(settings)?;
+    let parts = container::Unpacker::new(source, &options).read(source, 0)?;
+    match &parts[..] {
+        [] => Err(Problem::refusal("It holds no files or tables.").in_file(source.name())),
+        [document::Part { content: document::Content::Unusable(explanation), file, .. }] => {
+            Err(Problem::refusal(explanation).in_file(file))
+        }
+        _ => Ok(Document { parts }),
+    }
 }
 
 /// The parameters that [`read`] reads.
 pub fn reading_parameters() -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+    vec![FileOptions::group()]
 }
 
 /// The parameters that [`assemble`] reads.
 pub fn assembly_parameters() -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+    [vec![SampleOptions::group()], spots::parameters()].concat()
 }

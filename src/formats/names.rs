@@ -1,5 +1,10 @@
 //! Names of samples and files.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::Note;
+use crate::base::words::listed;
+
 /// A path's last part.
 pub fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
@@ -48,6 +53,41 @@ pub fn words(text: &str) -> impl Iterator<Item = String> {
 /// Whether one of a text's words is among these.
 pub fn mentions(text: &str, wanted: &[&str]) -> bool {
     words(text).any(|word| wanted.contains(&word.as_str()))
+}
+
+/// An Ensembl or RefSeq id without its version: `ENSG00000000003.13` becomes `ENSG00000000003`.
+pub fn unversioned(id: &str) -> &str {
+    let is_versioned = ["ENS", "NM_", "NR_", "XM_", "XR_"].iter().any(|start| id.starts_with(start));
+    let parts = id.rsplit_once('.').filter(|(_, version)| is_versioned && version.parse::<u32>().is_ok());
+    parts.map_or(id, |(stable, _)| stable)
+}
+
+/// Numbers each repeat of a name, as `T1 (2)`, and warns of it. `place` says where the names are.
+pub fn distinct(mut names: Vec<String>, place: &str, notes: &mut Vec<Note>) -> Vec<String> {
+    let mut taken: FxHashSet<String> = names.iter().cloned().collect();
+    let (mut counts, mut renamed) = (FxHashMap::<String, usize>::default(), Vec::new());
+    for name in &mut names {
+        let count = counts.entry(name.clone()).or_insert(0);
+        *count += 1;
+        while *count > 1 && !taken.insert(format!("{name} ({count})")) {
+            *count += 1;
+        }
+        if *count > 1 {
+            *name = format!("{name} ({count})");
+            renamed.push(name.clone());
+        }
+    }
+    if !renamed.is_empty() {
+        let text = format!("{place}: names that occur twice are kept apart, as {}.", listed(renamed, 5));
+        notes.push(Note::warning("Samples", text));
+    }
+    names
+}
+
+/// A name without the number that [`distinct`] added.
+pub fn without_repeat_number(name: &str) -> &str {
+    let parts = name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
+    parts.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(first, _)| first)
 }
 
 #[cfg(test)]

@@ -61,4 +61,6 @@ pub struct RecurrenceInputs {
     pub markers: Vec<Locus>,
     /// Germline variants, sorted: the stretches, or the single markers, to leave out.
     pub germline: Vec<Locus>,
+    /// The number of genes on each arm, by the arm's name, where a dropped table of arms gives it.
+    pub arm_genes: BTreeMap<String, u32>,
 }

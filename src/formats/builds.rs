@@ -1,0 +1,210 @@
+//! Which assembly coordinates refer to.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+
+use super::names::words;
+use crate::base::words::{listed, thousands};
+use crate::base::{Note, Problem, Result};
+use crate::genome::{Build, Chromosome, Genome, Locus, genes};
+
+const KNOWN: [Build; 4] = [Build::Hg38, Build::Hg19, Build::Hg18, Build::Mm10];
+
+/// The build that header lines name, if they name exactly one.
+pub fn named_in(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Option<Build> {
+    let build = |word: String| match word.as_str() {
+        "hg38" | "grch38" => Some(Build::Hg38),
+        "hg19" | "grch37" | "b37" => Some(Build::Hg19),
+        "hg18" | "ncbi36" => Some(Build::Hg18),
+        "mm10" | "grcm38" => Some(Build::Mm10),
+        "hg16" | "hg17" | "mm9" | "mm39" | "grcm39" | "chm13" => Some(Build::Other),
+        _ => None,
+    };
+    let named = lines.into_iter().flat_map(|line| words(line.as_ref()).filter_map(build).collect::<Vec<_>>());
+    named.unique().exactly_one().ok()
+}
+
+/// What one file's coordinates say about their build.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    /// The file's name.
+    pub file: String,
+    /// The build that its header names.
+    pub named: Option<Build>,
+    /// The build on which its genes lie where it says they do.
+    by_genes: Option<Build>,
+    is_track: bool,
+    furthest: BTreeMap<Chromosome, u32>,
+}
+
+impl Evidence {
+    /// The evidence of a file with these loci.
+    pub fn new(file: &str, named: Option<Build>, loci: impl IntoIterator<Item = Locus>) -> Self {
+        let mut furthest = BTreeMap::new();
+        for (chromosome, loci) in &loci.into_iter().chunk_by(|locus| locus.chromosome) {
+            // A last bin may be rounded up past the end of its chromosome.
+            let reach = |locus: Locus| {
+                if locus.end % 1000 == 0 { locus.end.saturating_sub(1_000_000).max(locus.start) } else { locus.end }
+            };
+            let end = furthest.entry(chromosome).or_insert(0);
+            *end = loci.map(reach).fold(*end, u32::max);
+        }
+        Self { file: file.into(), named, by_genes: None, is_track: false, furthest }
+    }
+
+    /// Adds what columns of names, one for each locus, say if they are genes and the chromosome ends leave a doubt.
+    pub fn with_genes(self, names: &[Vec<String>], loci: &[Locus]) -> Self {
+        let by_column = |names: &Vec<String>| by_genes(names.iter().map(String::as_str).zip(loci.iter().copied()));
+        Self { by_genes: names.iter().filter(|_| self.only_fit().is_none()).find_map(by_column), ..self }
+    }
+
+    /// Marks it as a track's, which is checked against the build but has no say in it.
+    pub fn of_track(self) -> Self {
+        Self { is_track: true, ..self }
+    }
+
+    fn only_fit(&self) -> Option<Build> {
+        KNOWN.into_iter().filter(|&build| self.fits(build)).exactly_one().ok()
+    }
+
+    /// The first chromosome on which it lies outside a build, as a clause.
+    fn misfit(&self, build: Build) -> Option<String> {
+        static GENOMES: LazyLock<Vec<Genome>> =
+            LazyLock::new(|| Build::ALL.iter().map(|&build| Genome::of(build)).collect());
+        let genome = &GENOMES[build as usize];
+        self.furthest.iter().filter(|_| build != Build::Other).find_map(|(&chromosome, &reach)| {
+            let Some(span) = genome.span(chromosome) else {
+                return Some(format!("{} has a chromosome {chromosome}, and {build} has none", self.file));
+            };
+            (reach > span.locus.end.saturating_add(1)).then(|| {
+                let (reach, end) = (thousands(reach.into()), thousands(span.locus.end.into()));
+                format!("{} reaches {reach} on chromosome {chromosome}, which in {build} ends at {end}", self.file)
+            })
+        })
+    }
+
+    fn fits(&self, build: Build) -> bool {
+        self.misfit(build).is_none()
+    }
+
+    /// The build that this file alone points to.
+    fn verdict(&self) -> Option<(Build, &'static str)> {
+        let by_genes = self.by_genes.map(|build| (build, "where its genes lie"));
+        let named = self.named.filter(|&build| self.fits(build)).map(|build| (build, "its header"));
+        by_genes.or(named).or_else(|| Some((self.only_fit()?, "its chromosome ends, which fit no other build")))
+    }
+}
+
+/// The build on which most of these named genes start where they are said to.
+fn by_genes<'a>(placed: impl ExactSizeIterator<Item = (&'a str, Locus)>) -> Option<Build> {
+    const TRIED: usize = 300;
+    const TOLERANCE: u32 = 10_000;
+    let step = placed.len().div_ceil(TRIED).max(1);
+    let tried: Vec<(&str, Locus)> = placed.step_by(step).collect();
+    let agreeing = |build: Build| {
+        let known = tried.iter().filter_map(|&(name, locus)| Some((genes::find(build, name)?.locus, locus)));
+        let agrees = |(known, given): (Locus, Locus)| {
+            known.chromosome == given.chromosome
+                && (known.start.abs_diff(given.start) <= TOLERANCE || known.holds(given))
+        };
+        let votes: Vec<bool> = known.map(agrees).collect();
+        let count = votes.iter().filter(|&&vote| vote).count();
+        if count >= 10 && 4 * count >= 3 * votes.len() { count } else { 0 }
+    };
+    let mut ranked = KNOWN.map(|build| (agreeing(build), build));
+    ranked.sort();
+    let [.., (second, _), (most, build)] = ranked;
+    (most > second).then_some(build)
+}
+
+/// The build of the analysis; `None` where the user gives none and no file has coordinates.
+pub fn decide(given: Option<Build>, evidence: &[Evidence], notes: &mut Vec<Note>) -> Result<Option<Build>> {
+    let (tracks, data): (Vec<&Evidence>, _) =
+        evidence.iter().filter(|file| !file.furthest.is_empty()).partition(|file| file.is_track);
+    let build = decide_for_data(given, &data, notes)?;
+    let used = build.unwrap_or(Build::Hg38);
+    for track in tracks.iter().filter(|_| used != Build::Other) {
+        let other = track
+            .named
+            .filter(|&named| named != used)
+            .map(|named| format!("{} says that it is on {named}", track.file));
+        if let Some(doubt) = other.or_else(|| track.misfit(used)) {
+            notes.push(
+                Note::warning("Genome", format!("A track may be misplaced on {used}: {doubt}.")).changed_by("genome"),
+            );
+        }
+    }
+    Ok(build)
+}
+
+fn decide_for_data(given: Option<Build>, evidence: &[&Evidence], notes: &mut Vec<Note>) -> Result<Option<Build>> {
+    let verdicts = evidence.iter().filter_map(|file| Some((&file.file, file.verdict()?)));
+    let verdicts: Vec<_> = verdicts.unique_by(|(_, (build, _))| *build).collect();
+    let fitting: Vec<Build> = KNOWN.into_iter().filter(|&build| evidence.iter().all(|file| file.fits(build))).collect();
+    let mut warn = |text: String| notes.push(Note::warning("Genome", text).changed_by("genome"));
+    let ask = |message: String, builds: &[Build]| {
+        let answers = builds.iter().chain(&[Build::Other]).unique().map(|build| (build.name(), build.label()));
+        Err(Problem::question(message, "genome", answers))
+    };
+    if let Some(build) = given {
+        let misplaced =
+            evidence.iter().find(|file| build != Build::Other && file.by_genes.is_some_and(|other| other != build));
+        if let Some(Evidence { file, by_genes: Some(other), .. }) = misplaced {
+            return ask(
+                format!("The genes of {file} lie where {other} has them, not {build}. Which build is meant?"),
+                &[*other],
+            );
+        }
+        match evidence.iter().find_map(|file| file.misfit(build)) {
+            Some(misfit) if !fitting.is_empty() => {
+                return ask(
+                    format!("The coordinates are not on {build}: {misfit}. Which build are they on?"),
+                    &fitting,
+                );
+            }
+            Some(misfit) => warn(format!("Genes and bands may be misplaced: {misfit}.")),
+            None => (),
+        }
+        return Ok(given);
+    }
+    for file in evidence {
+        if let Some((named, misfit)) = file.named.and_then(|named| Some((named, file.misfit(named)?))) {
+            warn(format!("A header names {named}, but {misfit}. That name is not trusted."));
+        }
+    }
+    let found = match (&verdicts[..], &fitting[..]) {
+        _ if evidence.is_empty() => return Ok(None),
+        ([(first, (one, _)), (second, (another, _)), ..], _) => {
+            return Err(Problem::question(
+                format!(
+                    "{first} is on {one}, but {second} is on {another}. Bring files of one build, or go on without genes and bands."
+                ),
+                "genome",
+                [(Build::Other.name(), Build::Other.label())],
+            ));
+        }
+        ([(file, (build, reason))], _)
+            if *build == Build::Other || evidence.iter().all(|each| each.by_genes.is_some() || each.fits(*build)) =>
+        {
+            Some((
+                *build,
+                format!(
+                    "{file} is on {}, by {reason}.",
+                    if *build == Build::Other { "a build that is not built in" } else { build.name() }
+                ),
+            ))
+        }
+        ([], [build]) => Some((*build, format!("The coordinates fit the chromosome ends of {build} only."))),
+        _ => None,
+    };
+    let Some((build, text)) = found else {
+        let fit =
+            if fitting.is_empty() { "no built-in build".into() } else { format!("{} alike", listed(&fitting, 4)) };
+        warn(format!("The coordinates fit {fit}, so genes and bands are left out. Choose the build if you know it."));
+        return Ok(Some(Build::Other));
+    };
+    notes.push(Note::new("Genome", text).changed_by("genome"));
+    Ok(Some(build))
+}

@@ -1,0 +1,140 @@
+//! What a file holds once it is read.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Kind;
+use super::readers::{Arms, Features, Grid, Matrix, Quantities};
+use super::spots::SpotFile;
+use crate::base::Note;
+use crate::base::words::{counted, listed};
+use crate::genome::Build;
+use crate::model::{DnaData, DnaSample};
+
+/// What one file or archive holds.
+pub struct Document {
+    pub(super) parts: Vec<Part>,
+}
+
+/// One table or other item of a file.
+pub(super) struct Part {
+    /// The file's name, after that of any archive that holds it.
+    pub file: String,
+    pub content: Content,
+    pub notes: Vec<Note>,
+    /// The build that its header names.
+    pub build: Option<Build>,
+    pub columns: Vec<String>,
+}
+
+pub(super) enum Content {
+    Matrix(Matrix),
+    Quantities(Quantities),
+    Dna {
+        samples: Vec<DnaSample>,
+        is_named_by_file: bool,
+    },
+    Spots(SpotFile),
+    Features(Features),
+    Arms(Arms),
+    /// Each probe or transcript with its gene.
+    Annotation(Vec<(String, String)>),
+    Grid(Arc<Grid>),
+    Reference(Vec<u8>),
+    /// Nothing to analyse, with a sentence on what it is and what to bring instead.
+    Unusable(String),
+    /// Left out, by the user or as a program's by-product.
+    Ignored,
+}
+
+impl Part {
+    pub fn new(file: &str, content: Content) -> Self {
+        Self { file: file.into(), content, notes: Vec::new(), build: None, columns: Vec::new() }
+    }
+
+    pub fn noting(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    pub fn kind(&self) -> Kind {
+        match &self.content {
+            Content::Matrix(matrix) => matrix.kind,
+            Content::Quantities(_) | Content::Reference(_) => Kind::Expression,
+            Content::Dna { samples, .. } => match samples.first().map(|sample| &sample.data) {
+                Some(DnaData::Statuses(_)) => Kind::Calls,
+                Some(DnaData::Ratios(_)) => Kind::Probes,
+                _ => Kind::Segments,
+            },
+            Content::Spots(_) => Kind::Spots,
+            Content::Features(features) => features.role.unwrap_or(features.likely_role),
+            Content::Arms(_) => Kind::Arms,
+            Content::Annotation(_) => Kind::Annotation,
+            Content::Grid(grid) => grid.role.unwrap_or_else(|| grid.likely_role()),
+            Content::Unusable(_) | Content::Ignored => Kind::Ignore,
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        let rows = |count: usize| counted(count, "row");
+        match &self.content {
+            Content::Matrix(Matrix { data, kind, .. }) => {
+                let what = match kind {
+                    Kind::Expression => "Expression matrix",
+                    Kind::Calls => "Matrix of calls",
+                    _ => "Copy-number matrix",
+                };
+                let count = data.values.first().map_or(0, Vec::len);
+                format!("{what}, {}, {}", rows(count), counted(data.samples.len(), "sample"))
+            }
+            Content::Quantities(quantities) => format!("Expression of one sample, {}", rows(quantities.values.len())),
+            Content::Dna { samples, .. } => {
+                let size = match samples.first().map(|sample| &sample.data) {
+                    Some(DnaData::Ratios(profile)) => format!("DNA ratios, {}", counted(profile.values.len(), "probe")),
+                    Some(DnaData::Statuses(profile)) => format!("Calls, {}", rows(profile.values.len())),
+                    _ => {
+                        let count = |sample: &DnaSample| match &sample.data {
+                            DnaData::Segments(segments) => segments.len(),
+                            _ => 0,
+                        };
+                        format!("DNA segments, {}", rows(samples.iter().map(count).sum()))
+                    }
+                };
+                format!("{size}, {}", counted(samples.len(), "sample"))
+            }
+            Content::Spots(file) => file.summary(),
+            Content::Features(features) => format!("{}, {}", self.kind().label(), rows(features.loci.len())),
+            Content::Arms(arms) => format!("{}, {}", Kind::Arms.label(), rows(arms.arms.len())),
+            Content::Annotation(genes) => format!("{}, {}", Kind::Annotation.label(), rows(genes.len())),
+            Content::Grid(grid) => format!("{}, {}", self.kind().label(), rows(grid.rows.len())),
+            Content::Reference(_) => "Saved reference".into(),
+            Content::Unusable(_) | Content::Ignored => "Not used".into(),
+        }
+    }
+}
+
+impl Document {
+    /// What it was taken for, in a few words: "Expression matrix, 19,582 rows, 159 samples".
+    pub fn summary(&self) -> String {
+        let used = self.parts.iter().filter(|part| part.kind() != Kind::Ignore);
+        let runs = used.sorted_by_key(|part| part.kind()).map(Part::summary).dedup_with_count();
+        let said = runs.map(|(count, text)| if count > 1 { format!("{text} (in each of {count})") } else { text });
+        let said: Vec<String> = said.collect();
+        match said.len() {
+            0 => "Not used".into(),
+            1..=4 => said.join("; "),
+            _ => listed(said, 3),
+        }
+    }
+
+    /// Its role; for an archive, that of its measurements.
+    pub fn kind(&self) -> Kind {
+        self.parts.iter().map(Part::kind).min().unwrap_or(Kind::Ignore)
+    }
+
+    /// The names of its first table's columns, which the options for columns take.
+    pub fn columns(&self) -> &[String] {
+        self.parts.iter().map(|part| &part.columns[..]).find(|columns| !columns.is_empty()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,205 @@
+//! Merges matrices and per-sample files into one expression matrix.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Subject;
+use super::matching::FileNames;
+use crate::base::words::{counted, listed};
+use crate::base::{Note, Problem, Result};
+use crate::formats::columns::is_among;
+use crate::formats::document::{Content, Part};
+use crate::formats::names::{base_name, distinct, mentions, unversioned};
+use crate::formats::{Kind, limits};
+use crate::model::ExpressionMatrix;
+use crate::stats::quantile;
+
+/// The expression in one file.
+struct Piece<'a> {
+    file: &'a str,
+    ids: &'a [Vec<String>],
+    samples: Vec<String>,
+    values: &'a [Vec<f32>],
+    platform: Option<&'a String>,
+    /// The heading of its values, if it has but one column.
+    measure: &'a str,
+    whole: Option<&'a Arc<ExpressionMatrix>>,
+}
+
+/// Values in different units cannot share a matrix. The earlier serve best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Unit {
+    Amounts,
+    Tpm,
+    Fpkm,
+    UpperQuartile,
+    Logarithms,
+    Centred,
+}
+
+impl Unit {
+    fn of(piece: &Piece) -> Self {
+        const LARGEST_LOGARITHM: f32 = 30.0;
+        let says = |words: &[&str]| is_among(piece.measure, words) || mentions(base_name(piece.file), words);
+        let column = piece.values[0].iter().copied();
+        let is_small = !column.clone().any(|value| value > LARGEST_LOGARITHM);
+        if column.clone().any(|value| value < 0.0) && quantile(column.clone(), 0.9) < 3.0 {
+            Self::Centred
+        } else if is_small && column.clone().any(|value| value.fract() > 0.0) {
+            Self::Logarithms
+        } else if says(&["uq"]) {
+            Self::UpperQuartile
+        } else if says(&["fpkm", "rpkm"]) {
+            Self::Fpkm
+        } else if says(&["tpm"]) {
+            Self::Tpm
+        } else {
+            Self::Amounts
+        }
+    }
+
+    fn label(self) -> &'static str {
+        ["counts or intensities", "TPM", "FPKM", "FPKM-UQ", "logarithms", "ratios or z-scores"][self as usize]
+    }
+}
+
+/// The matrix of all samples, which are added to `subjects`.
+pub fn merge(
+    parts: &[&Part],
+    naming: &FileNames,
+    subjects: &mut Vec<Subject>,
+    notes: &mut Vec<Note>,
+) -> Result<Option<Arc<ExpressionMatrix>>> {
+    let mut pieces: Vec<Piece> = parts.iter().filter_map(|part| piece(part)).collect();
+    let unnamed = pieces.iter_mut().filter(|piece| piece.samples.is_empty()).collect_vec();
+    let names = naming.of(&unnamed.iter().map(|piece| piece.file).collect_vec());
+    unnamed.into_iter().zip(names).for_each(|(piece, name)| piece.samples.push(name));
+    let pieces = of_one_unit(pieces, notes);
+    let matrix = match &pieces[..] {
+        [] => return Ok(None),
+        [Piece { whole: Some(matrix), .. }] => Arc::clone(matrix),
+        _ => Arc::new(join(&pieces, notes)?),
+    };
+    let own_files =
+        pieces.iter().flat_map(|piece| piece.samples.iter().map(|_| piece.whole.is_none().then(|| piece.file.into())));
+    let subject = |(name, own_file): (&String, _)| Subject { name: name.clone(), own_file, is_dna: false };
+    subjects.extend(matrix.samples.iter().zip(own_files).map(subject));
+    Ok(Some(matrix))
+}
+
+fn piece(part: &Part) -> Option<Piece<'_>> {
+    match &part.content {
+        Content::Matrix(matrix) if matrix.kind == Kind::Expression => Some(Piece {
+            file: &part.file,
+            ids: &matrix.data.id_columns,
+            samples: matrix.data.samples.clone(),
+            values: &matrix.data.values,
+            platform: matrix.data.platform.as_ref(),
+            measure: "",
+            whole: Some(&matrix.data),
+        }),
+        Content::Quantities(quantities) => Some(Piece {
+            file: &part.file,
+            ids: &quantities.ids,
+            samples: Vec::from_iter(quantities.sample.clone()),
+            values: std::slice::from_ref(&quantities.values),
+            platform: quantities.platform.as_ref(),
+            measure: &quantities.measure,
+            whole: None,
+        }),
+        _ => None,
+    }
+}
+
+/// Keeps the files in the unit that the most samples have.
+fn of_one_unit<'a>(pieces: Vec<Piece<'a>>, notes: &mut Vec<Note>) -> Vec<Piece<'a>> {
+    if pieces.len() < 2 {
+        return pieces;
+    }
+    let units: Vec<Unit> = pieces.iter().map(Unit::of).collect();
+    let samples_in = |unit: &Unit| -> usize {
+        pieces.iter().zip(&units).filter(|(_, each)| *each == unit).map(|(piece, _)| piece.samples.len()).sum()
+    };
+    let main = units.iter().copied().sorted().rev().dedup().max_by_key(samples_in).unwrap_or(Unit::Amounts);
+    let (kept, others): (Vec<_>, Vec<_>) = pieces.into_iter().zip(units).partition(|(_, unit)| *unit == main);
+    if !others.is_empty() {
+        let files =
+            listed(others.iter().map(|(piece, unit)| format!("{} ({})", base_name(piece.file), unit.label())), 4);
+        let text = format!("Different units are never merged. The {} are used; left out: {files}.", main.label());
+        notes.push(Note::warning("Files", text).changed_by("kind"));
+    }
+    kept.into_iter().map(|(piece, _)| piece).collect()
+}
+
+/// For each of a piece's rows, its row in the merged matrix.
+type Targets = Arc<[usize]>;
+
+/// The ids that any piece has, and where each piece's rows go among them.
+fn align(pieces: &[Piece]) -> Result<(Vec<Vec<String>>, Vec<Targets>)> {
+    let mut id_columns = vec![Vec::new(); pieces[0].ids.len()];
+    let (mut rows, mut targets) = (FxHashMap::<(&str, usize), usize>::default(), Vec::<Targets>::new());
+    for (index, piece) in pieces.iter().enumerate() {
+        if index > 0 && (std::ptr::eq(piece.ids, pieces[index - 1].ids) || piece.ids[0] == pieces[index - 1].ids[0]) {
+            targets.push(targets[index - 1].clone());
+            continue;
+        }
+        let (known, mut repeats, mut target) = (rows.len(), FxHashMap::<&str, usize>::default(), Vec::new());
+        for (row, id) in piece.ids[0].iter().map(|id| unversioned(id)).enumerate() {
+            let (repeat, next) = (repeats.entry(id).and_modify(|count| *count += 1).or_default(), rows.len());
+            target.push(*rows.entry((id, *repeat)).or_insert(next));
+            for (column, ids) in id_columns.iter_mut().enumerate().filter(|_| rows.len() > next) {
+                ids.push(piece.ids.get(column).map_or(String::new(), |ids| ids[row].clone()));
+            }
+        }
+        if 2 * target.iter().filter(|&&row| row < known).count() < known.min(target.len()) {
+            return Err(different_ids(&pieces[0], piece));
+        }
+        targets.push(target.into());
+    }
+    Ok((id_columns, targets))
+}
+
+/// Puts the pieces side by side.
+fn join(pieces: &[Piece], notes: &mut Vec<Note>) -> Result<ExpressionMatrix> {
+    let (id_columns, targets) = align(pieces)?;
+    let samples = distinct(pieces.iter().flat_map(|piece| piece.samples.clone()).collect(), "Among the files", notes);
+    let (rows, mut values) = (id_columns[0].len(), Vec::new());
+    limits::VALUES.check(rows as u64 * samples.len() as u64)?;
+    for (piece, target) in pieces.iter().zip(&targets) {
+        for column in piece.values {
+            let mut placed = Vec::new();
+            limits::reserve(&mut placed, rows)?;
+            placed.resize(rows, f32::NAN);
+            column.iter().zip(target.iter()).for_each(|(&value, &row)| placed[row] = value);
+            values.push(placed);
+        }
+    }
+    if pieces.len() > 1 {
+        let (files, rows, samples) =
+            (counted(pieces.len(), "file"), counted(rows, "row"), counted(samples.len(), "sample"));
+        notes.push(Note::new("Files", format!("{files} were merged into {rows} and {samples}.")));
+    }
+    let short = pieces.iter().filter(|piece| piece.ids[0].len() < rows / 10 * 9).map(|piece| piece.file).collect_vec();
+    if !short.is_empty() {
+        let files = listed(short, 4);
+        let text = format!("Over a tenth of the rows are absent from {files}: cut short, or made with other genes.");
+        notes.push(Note::warning("Files", text));
+    }
+    Ok(ExpressionMatrix {
+        id_columns,
+        samples,
+        values,
+        platform: pieces.iter().find_map(|piece| piece.platform).cloned(),
+    })
+}
+
+fn different_ids(first: &Piece, other: &Piece) -> Problem {
+    let [one, another] =
+        [first, other].map(|piece| format!("{} ({})", piece.file, piece.ids[0].iter().take(2).join(", ")));
+    let answer =
+        |piece: &Piece| (format!("{}={}", piece.file, Kind::Ignore), format!("Ignore {}", base_name(piece.file)));
+    let message = format!("The rows of {one} and of {another} have different ids, so the two cannot be merged.");
+    Problem::question(message, "kind", [answer(other), answer(first)])
+}

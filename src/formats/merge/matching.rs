@@ -1,0 +1,142 @@
+//! Finds a sample's row in a sheet, however the two files spell its name.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::tables::Named;
+use super::tissue::Barcode;
+use crate::formats::columns::key;
+use crate::formats::names::{base_name, file_stem, folder_name, sample_name, without_repeat_number, words};
+
+/// A name's words, without a file's endings, R's `X` before a digit, or the zeros that a spreadsheet drops.
+fn loosely(name: &str) -> Vec<String> {
+    let stem = if name.contains('.') { file_stem(name) } else { name };
+    let after_x = stem.strip_prefix('X').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
+    let mut words: Vec<String> = words(after_x.unwrap_or(stem)).collect();
+    if let [only] = &mut words[..]
+        && let Ok(number) = only.parse::<u64>()
+    {
+        *only = number.to_string();
+    }
+    words
+}
+
+/// The rows of one column of a sheet, under each spelling of their cells.
+#[derive(Default)]
+pub struct Index<'a> {
+    exact: FxHashMap<&'a str, Vec<usize>>,
+    loose: FxHashMap<Vec<String>, Vec<usize>>,
+    /// Under the first words of longer names, and under the patient and sample parts of TCGA barcodes.
+    shortened: FxHashMap<Vec<String>, Vec<usize>>,
+}
+
+/// The rows that a sample has.
+#[derive(Clone, Copy)]
+pub struct Match<'a> {
+    pub rows: &'a [usize],
+    /// Whether the whole name agreed, rather than a part such as the patient's.
+    pub is_whole: bool,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(cells: impl Iterator<Item = &'a str>) -> Self {
+        const LONGEST_NAME: usize = 200;
+        const MOST_WORDS: usize = 8;
+        let mut index = Self::default();
+        for (row, cell) in cells.enumerate().filter(|(_, cell)| (1..=LONGEST_NAME).contains(&cell.len())) {
+            index.exact.entry(cell).or_default().push(row);
+            let words = loosely(cell);
+            let starts = match Barcode::parse(cell) {
+                Some(barcode) => vec![loosely(&barcode.patient()), loosely(&barcode.sample())],
+                None => (1..words.len().min(MOST_WORDS)).map(|count| words[..count].to_vec()).collect(),
+            };
+            starts.into_iter().for_each(|start| index.shortened.entry(start).or_default().push(row));
+            index.loose.entry(words).or_default().push(row);
+        }
+        index.loose.remove(&Vec::new());
+        index
+    }
+
+    /// The rows of each sample, given as its name and another that it goes by.
+    pub fn find_all<'b>(
+        &self,
+        samples: impl Iterator<Item = (&'b str, Option<&'b str>)> + Clone,
+    ) -> Vec<Option<Match<'_>>> {
+        let whole = |name: &str| {
+            let rows = self.exact.get(name).or_else(|| self.loose.get(&loosely(name)));
+            rows.map(|rows| Match { rows, is_whole: true })
+        };
+        let wholly = |(name, other): (&str, Option<&str>)| {
+            whole(name).or_else(|| whole(without_repeat_number(name))).or_else(|| whole(other?))
+        };
+        let found: Vec<Option<Match>> = samples.clone().map(wholly).collect();
+        let taken: FxHashSet<usize> = found.iter().flatten().map(|found| found.rows[0]).collect();
+        let partly = |name: &str| {
+            let words = loosely(name);
+            let barcode = Barcode::parse(name).map(|barcode| loosely(&barcode.sample()));
+            let same_sample = barcode.and_then(|sample| self.shortened.get(&sample));
+            let shorter = || (1..words.len().min(20)).rev().find_map(|count| self.loose.get(&words[..count]));
+            let rows = same_sample.or_else(shorter).or_else(|| self.shortened.get(&words))?;
+            (same_sample.is_some() || !taken.contains(&rows[0])).then_some(Match { rows, is_whole: false })
+        };
+        found.iter().zip(samples).map(|(found, (name, _))| found.or_else(|| partly(name))).collect()
+    }
+}
+
+/// Names the samples that have a file each.
+pub struct FileNames(FxHashMap<String, String>);
+
+impl FileNames {
+    /// Takes the names from any GDC sample sheet.
+    pub fn new(grids: &[Named]) -> Self {
+        let mut names = FxHashMap::default();
+        for (_, grid) in grids {
+            let column = |name| grid.columns.iter().position(|column| key(column) == name);
+            let [Some(file), Some(sample), Some(_)] = ["filename", "sampleid", "fileid"].map(column) else { continue };
+            for row in grid.rows.iter().filter(|row| !row[sample].is_empty()) {
+                let first = row[sample].split(',').next().unwrap_or_default();
+                names.insert(row[file].trim_end_matches(".gz").to_owned(), first.to_owned());
+            }
+        }
+        Self(names)
+    }
+
+    /// The name of each file's sample. Where all files have one name, their folders name the samples.
+    pub fn of(&self, files: &[&str]) -> Vec<String> {
+        let are_alike = files.len() > 1 && files.iter().map(|file| base_name(file)).all_equal();
+        let name = |file: &&str| {
+            let listed = self.0.get(base_name(file).trim_end_matches(".gz")).map(String::as_str);
+            listed.or(folder_name(file).filter(|_| are_alike)).unwrap_or(sample_name(file)).to_owned()
+        };
+        files.iter().map(name).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(sheet: &[&str], samples: &[&str]) -> Vec<Option<usize>> {
+        let index = Index::new(sheet.iter().copied());
+        index.find_all(samples.iter().map(|name| (*name, None))).iter().map(|found| Some((*found)?.rows[0])).collect()
+    }
+
+    #[test]
+    fn spellings_of_one_name_match() {
+        let sheet = ["1-a", "T-2", "007", "GSM9", "P5"];
+        let samples = ["X1.a", "bams/t_2.sorted.bam", "7", "GSM9_kidney.CEL.gz", "P5-T", "P55"];
+        assert_eq!(rows(&sheet, &samples), [Some(0), Some(1), Some(2), Some(3), Some(4), None]);
+    }
+
+    #[test]
+    fn barcodes_match_by_sample_or_patient_but_never_across_tissues() {
+        let sheet = ["TCGA-AA-0001-01A", "TCGA-AA-0002"];
+        let samples = ["TCGA.AA.0001.01", "TCGA-AA-0001-11A", "TCGA-AA-0002-01A-11R"];
+        assert_eq!(rows(&sheet, &samples), [Some(0), None, Some(1)]);
+    }
+
+    #[test]
+    fn a_sample_does_not_borrow_the_row_of_another() {
+        assert_eq!(rows(&["T_1", "S_2_b"], &["T_1", "T_1_b", "S_2", "S_2_b"]), [Some(0), None, None, Some(1)]);
+    }
+}

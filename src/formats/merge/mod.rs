@@ -1,0 +1,117 @@
+//! Merges the files that were read into the inputs of one analysis.
+
+mod dna;
+mod expression;
+mod groups;
+mod matching;
+mod places;
+mod sheet;
+mod tables;
+mod tissue;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use self::places::Places;
+use self::tables::Tables;
+use super::builds::{self, Evidence};
+use super::document::{Content, Part};
+use super::parameters::SampleOptions;
+use super::{Document, Inputs, Kind, limits, spots};
+use crate::base::words::listed;
+use crate::base::{Note, Problem, Result, Settings};
+
+/// A sample that has data.
+#[derive(Clone)]
+struct Subject {
+    name: String,
+    /// Its file, if that holds no other sample.
+    own_file: Option<String>,
+    is_dna: bool,
+}
+
+/// Merges the files that were read, in the order they were given.
+pub fn assemble(documents: &[Arc<Document>], settings: &Settings) -> Result<Inputs> {
+    let options = SampleOptions::read(settings)?;
+    let all: Vec<&Part> = documents.iter().flat_map(|document| &document.parts).collect();
+    let (mut tables, parts) = Tables::take_from(&all);
+    let mut inputs = Inputs::default();
+    let (notes, mut subjects) = (&mut inputs.notes, Vec::new());
+    notes.extend(parts.iter().flat_map(|part| &part.notes).unique_by(|note| &note.text).cloned());
+
+    let naming = matching::FileNames::new(&tables.grids);
+    inputs.expression = expression::merge(&parts, &naming, &mut subjects, notes)?;
+    let places = Places::new(&parts, inputs.expression.as_deref(), &mut tables, notes);
+    let spot_files = parts.iter().filter_map(|part| match &part.content {
+        Content::Spots(file) => Some(file),
+        _ => None,
+    });
+    let spots = spots::assemble(&spot_files.collect_vec(), &places.annotation.positions, settings)?;
+    notes.extend(spots.notes);
+    let clones = spots.slides.iter().flat_map(|slide| slide.clones.loci.iter().copied());
+    let of_clones = Evidence::new("The table of clones", spots.build, clones);
+    let evidence = [dna::evidence(&parts), places.evidence.clone(), vec![of_clones]].concat();
+    inputs.build = builds::decide(options.genome, &evidence, notes)?;
+    inputs.dna = dna::merge(&parts, &naming, &places.annotation, &mut inputs.build, &mut subjects, notes)?;
+    subjects.extend(spots.slides.iter().map(|slide| Subject {
+        name: slide.name.clone(),
+        own_file: None,
+        is_dna: true,
+    }));
+    if subjects.is_empty() {
+        return Err(nothing_to_analyse(&all));
+    }
+    limits::SAMPLES.check(subjects.len() as u64)?;
+
+    inputs.slides = spots.slides.into_iter().map(Arc::new).collect();
+    inputs.recurrence = places.recurrence(&inputs.dna, &mut tables, notes);
+    inputs.sheet = Arc::new(sheet::build(&subjects, &tables.grids, &options, notes)?);
+    inputs.saved_reference = saved_reference(&parts)?;
+    notes.extend(unused(&parts));
+    (inputs.annotation, inputs.arms, inputs.tracks) = (places.annotation, places.arms, places.tracks);
+    Ok(inputs)
+}
+
+fn saved_reference(parts: &[&Part]) -> Result<Option<Vec<u8>>> {
+    let saved = parts.iter().filter_map(|part| match &part.content {
+        Content::Reference(bytes) => Some((&part.file, bytes)),
+        _ => None,
+    });
+    match saved.at_most_one() {
+        Ok(only) => Ok(only.map(|(_, bytes)| bytes.clone())),
+        Err(several) => {
+            let files = listed(several.map(|(file, _)| file), 4);
+            Err(Problem::refusal(format!("Only one saved reference can be used. Keep one of {files}.")))
+        }
+    }
+}
+
+fn explanations<'a>(parts: &'a [&Part]) -> impl Iterator<Item = (&'a str, &'a str)> {
+    parts.iter().filter_map(|part| match &part.content {
+        Content::Unusable(explanation) => Some((part.file.as_str(), explanation.as_str())),
+        _ => None,
+    })
+}
+
+fn unused(parts: &[&Part]) -> Vec<Note> {
+    let alike = explanations(parts).sorted_by_key(|(_, why)| *why).chunk_by(|(_, why)| *why);
+    let note = |why: &str, files: String| Note::new("Files", format!("No data were taken from {files}. {why}"));
+    alike.into_iter().map(|(why, files)| note(why, listed(files.map(|(file, _)| file), 3))).collect()
+}
+
+fn nothing_to_analyse(parts: &[&Part]) -> Problem {
+    if let Some((file, explanation)) = explanations(parts).next() {
+        return Problem::refusal(explanation).in_file(file);
+    }
+    let described = parts.iter().map(|part| format!("{} ({})", part.file, part.summary()));
+    let wanted = match parts.iter().map(|part| part.kind()).min() {
+        Some(Kind::Spots) => "the slides that this describes",
+        Some(Kind::Annotation) => "the expression values that this annotates",
+        _ => "a file of expression values, DNA log ratios, segments or calls",
+    };
+    Problem::refusal(format!(
+        "There are no measurements in {}. Add {wanted}, or correct a file's role (--kind).",
+        if parts.is_empty() { "what was given".into() } else { listed(described, 4) }
+    ))
+}
