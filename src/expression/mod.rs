@@ -1,51 +1,124 @@
 //! From an expression matrix to copy number.
 
+mod background;
+mod comparison;
 pub mod dosage;
+mod moderation;
+mod prepare;
+mod reference;
+mod scoring;
+mod sex;
+mod smoothing;
 
 use std::sync::Arc;
 
-use crate::base::Note;
-use crate::base::parameters::Group;
-use crate::base::{Pool, Result, Settings};
-use crate::genome::{Arm, Build};
-use crate::model::{Estimates, ExpressionMatrix, Method, RowAnnotation, SampleSheet};
+pub use comparison::{BackgroundLevels, background_levels, background_parameters};
+use itertools::Itertools;
+pub use prepare::{Scale, prepare};
 
-/// Normalised log2 expression of the genes that were placed and are expressed.
+use self::comparison::Prior;
+use self::prepare::Preparation;
+use self::reference::ReferenceChoice;
+use self::scoring::{Kernel, Scoring};
+use crate::base::parameters::Group;
+use crate::base::{Note, Pool, Result, Settings};
+use crate::genome::Genome;
+use crate::genome::genes::Species;
+use crate::model::{Estimates, Failure, Method, Probes, SampleSheet, SexSigns};
+use crate::segment;
+
+/// How the values were measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    /// Sequencing.
+    Sequencing,
+    /// One-colour arrays, or other levels that never fall to zero.
+    Array,
+    /// Ratios or z-scores, from which each gene's own level is gone.
+    Centred,
+}
+
+/// Normalised log2 expression of the genes that were placed.
 pub struct Expression {
+    /// The genome that they lie on.
+    pub genome: Arc<Genome>,
+    /// Their species, if it is built in.
+    pub species: Option<Species>,
+    /// How they were measured.
+    pub platform: Platform,
+    /// The genes, named by their current symbols where known.
+    pub probes: Arc<Probes>,
+    /// The digits of each gene's Ensembl id; 0 if unknown.
+    pub ensembl: Vec<u32>,
+    /// The indices of the genes that rise above noise, in order.
+    pub expressed: Vec<usize>,
+    /// The names of the samples.
+    pub samples: Vec<String>,
+    /// For each sample and gene, log2(per million + 1) or, if centred, a log2 ratio; NaN where missing.
+    pub values: Vec<Vec<f32>>,
+    /// What each sample shows of its sex chromosomes.
+    pub sex_signs: Vec<SexSigns>,
+    /// The samples that hold nothing usable.
+    pub failures: Vec<Failure>,
     /// What was detected, merged and dropped.
     pub notes: Vec<Note>,
 }
 
-/// Places the rows, detects the scale, normalises, and drops unexpressed genes.
-pub async fn prepare(
-    _matrix: &ExpressionMatrix,
-    _annotation: &RowAnnotation,
-    _build: Option<Build>,
-    _arms: &[Arm],
-    _settings: &Settings,
-    _pool: &Pool,
-) -> Result<Expression> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
+impl Expression {
+    fn groups<'a>(&self, sheet: &'a SampleSheet) -> Vec<&'a str> {
+        let groups = self.samples.iter().map(|sample| sheet.info(sample).group.as_str());
+        groups.filter(|group| !group.is_empty()).sorted().dedup().collect()
+    }
+
+    fn normals(&self, sheet: &SampleSheet) -> Vec<bool> {
+        self.samples.iter().map(|sample| sheet.info(sample).is_normal).collect()
+    }
+
+    /// Why the atlas of normal tissues does not apply, as a clause.
+    fn atlas_obstacle(&self) -> Option<&'static str> {
+        let known = self.ensembl.iter().filter(|&&number| number != 0).count();
+        match self.platform {
+            Platform::Centred => Some("the values are already centred"),
+            _ if self.species != Some(Species::Human) => Some("the genes are not human"),
+            _ if 2 * known < self.ensembl.len() => Some("most rows are not known genes"),
+            _ => Some("it is not built yet"), // PLACEHOLDER
+        }
+    }
+
+    /// The atlas's mean and standard deviation of each gene, on the scale of these levels.
+    fn atlas_prior(&self, _levels: &[f32]) -> Option<Vec<(f32, f32)>> {
+        None // PLACEHOLDER
+    }
 }
 
 /// Scores every sample against its reference, and segments it. For [`Method::Chromowave`] it stops at the profiles.
 pub async fn estimate(
-    _expression: &Arc<Expression>,
-    _sheet: &SampleSheet,
+    expression: &Arc<Expression>,
+    sheet: &SampleSheet,
     _saved_reference: Option<&[u8]>,
-    _method: Method,
-    _settings: &Settings,
-    _pool: &Pool,
+    method: Method,
+    settings: &Settings,
+    pool: &Pool,
 ) -> Result<Estimates> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
+    let (reference, note) = ReferenceChoice::read(settings)?.resolve(expression, sheet)?;
+    let method = if method == Method::Dosage { Method::Tv } else { method }; // PLACEHOLDER
+    let mut estimates = scoring::estimate(expression, sheet, &reference, method, Vec::new(), settings, pool).await?;
+    estimates.notes.insert(0, note);
+    estimates.failures.extend(expression.failures.iter().cloned());
+    Ok(estimates)
 }
 
 /// The parameters that [`estimate`] reads under a method, its segmenter's included.
-pub fn method_parameters(_method: Method) -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+pub fn method_parameters(method: Method) -> Vec<Group> {
+    let own = match method {
+        Method::Dosage | Method::Chromowave => Vec::new(),
+        Method::Expressogram => vec![Kernel::group(), Prior::group(), Scoring::group()],
+        _ => [segment::parameters(method), vec![Scoring::group()]].concat(),
+    };
+    [vec![ReferenceChoice::group()], own].concat()
 }
 
 /// The parameters that [`prepare`] reads.
 pub fn preparation_parameters() -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+    vec![Preparation::group()]
 }

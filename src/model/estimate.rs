@@ -38,6 +38,17 @@ pub struct Estimate {
     pub noise: Option<f32>,
     /// The share of the sample's variance across genes that the reference explains.
     pub reference_fit: Option<f32>,
+    /// What its expression shows of its sex chromosomes.
+    pub sex_signs: SexSigns,
+}
+
+/// What marker genes show of a sample's sex chromosomes; `None` where they are absent or in between.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SexSigns {
+    /// Whether the genes of Y are expressed.
+    pub has_y: Option<bool>,
+    /// Whether XIST is expressed, as it is from an inactive second X.
+    pub has_two_x: Option<bool>,
 }
 
 /// What was measured.

@@ -1,0 +1,160 @@
+//! What X and Y would look like in a sample with no change, given its sex.
+
+use super::Levelled;
+use super::stretches::level_of;
+use crate::genome::Chromosome;
+use crate::model::{SampleSheet, Sex, SexSigns};
+use crate::stats::median;
+
+/// One X against two is 1 log2 unit, which arrays compress to half or less. A step of this much is not noise.
+const SEX_STEP: f64 = 0.25;
+/// Y is absent below this. Its probes pick up enough else never to reach minus infinity.
+const NO_Y: f64 = -0.7;
+/// This many samples of one sex show what the reference makes of that sex.
+const FEWEST_PEERS: usize = 3;
+
+/// The level at which a chromosome is neutral, above the baseline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expected {
+    /// This level.
+    At(f64),
+    /// Zero or this level, depending on a sex that is not known. Only what holds for both is called.
+    ZeroOr(f64),
+    /// The sample should not have this chromosome.
+    Absent,
+}
+
+/// How a sample's sex chromosomes are judged.
+#[derive(Clone, Debug)]
+pub struct SexJudgement {
+    /// The stated sex, else the inferred one.
+    pub sex: Option<Sex>,
+    x: Expected,
+    y: Expected,
+    /// How the data contradict the stated sex, as a sentence.
+    pub mismatch: Option<&'static str>,
+}
+
+/// The levels of X and Y in a DNA sample, above its baseline; NaN where they have no segment.
+#[derive(Clone, Copy)]
+pub struct SexLevels {
+    stated: Option<Sex>,
+    x: f64,
+    y: f64,
+}
+
+impl SexLevels {
+    /// Reads them off a sample.
+    pub(super) fn of(sample: &Levelled, sheet: &SampleSheet) -> Self {
+        let level = |chromosome| level_of(&sample.stretches, chromosome).unwrap_or(f64::NAN) - sample.baseline.level;
+        Self { stated: sheet.info(&sample.estimate.name).sex, x: level(Chromosome::X), y: level(Chromosome::Y) }
+    }
+
+    /// The sex that X and Y show together. They do so only against a reference of the other sex.
+    fn shown(self) -> Option<Sex> {
+        match (self.x, self.y) {
+            (x, y) if x < -SEX_STEP && y > SEX_STEP => Some(Sex::Male),
+            (x, y) if x > SEX_STEP && y < NO_Y => Some(Sex::Female),
+            _ => None,
+        }
+    }
+
+    fn sex(self) -> Option<Sex> {
+        self.stated.or(self.shown())
+    }
+}
+
+const MAN_WITHOUT_Y: &str = "Stated to be male, but Y is not seen: it may be lost, or the sample mislabelled.";
+const MAN_WITH_TWO_X: &str = "Stated to be male, but X and Y look female: the sample may be mislabelled.";
+const WOMAN_WITH_Y: &str = "Stated to be female, but Y is seen: the sample may be mislabelled.";
+const WOMAN_WITH_ONE_X: &str = "Stated to be female, but XIST is silent: the inactive X may be lost.";
+
+impl SexJudgement {
+    /// What a chromosome is judged against.
+    pub fn expected(&self, chromosome: Chromosome) -> Expected {
+        match chromosome {
+            Chromosome::X => self.x,
+            Chromosome::Y => self.y,
+            _ => Expected::At(0.0),
+        }
+    }
+
+    /// For the user's own calls, which have taken sex into account already.
+    pub(super) fn as_given(sample: &Levelled, sheet: &SampleSheet) -> Self {
+        Self { sex: sheet.info(&sample.estimate.name).sex, x: Expected::At(0.0), y: Expected::At(0.0), mismatch: None }
+    }
+
+    /// A second X is inactive, so X is expressed alike in both sexes. The methods set Y against that of men.
+    pub(super) fn of_expression(sample: &Levelled, sheet: &SampleSheet) -> Self {
+        let (SexLevels { stated, y, .. }, SexSigns { has_y, has_two_x }) =
+            (SexLevels::of(sample, sheet), sample.estimate.sex_signs);
+        let shown = match (has_y, has_two_x) {
+            (Some(true), _) => Some(Sex::Male),
+            (Some(false), None | Some(true)) | (None, Some(true)) => Some(Sex::Female),
+            _ => None,
+        };
+        let mismatch = match (stated, has_y, has_two_x) {
+            (Some(Sex::Male), Some(false), Some(true)) => Some(MAN_WITH_TWO_X),
+            (Some(Sex::Male), Some(false), _) => Some(MAN_WITHOUT_Y),
+            (Some(Sex::Female), Some(true), _) => Some(WOMAN_WITH_Y),
+            (Some(Sex::Female), _, Some(false)) => Some(WOMAN_WITH_ONE_X),
+            _ => None,
+        };
+        let sex = stated.or(shown);
+        let y = match sex {
+            // Without markers, as in centred values, nothing says that Y was set against men.
+            Some(Sex::Male) if has_y == Some(true) || has_two_x == Some(false) => Expected::At(0.0),
+            Some(Sex::Male) => Expected::ZeroOr(y),
+            _ => Expected::Absent,
+        };
+        Self { sex, x: Expected::At(0.0), y, mismatch }
+    }
+
+    /// The sex of the reference DNA is rarely recorded, so it is read from the samples of each sex.
+    pub(super) fn of_dna(samples: &[SexLevels]) -> Vec<Self> {
+        let usual = |sex, level: fn(&SexLevels) -> f64| {
+            let peers = samples.iter().filter(|sample| sample.sex() == Some(sex));
+            let levels: Vec<f64> = peers.map(level).filter(|level| !level.is_nan()).collect();
+            (levels.len() >= FEWEST_PEERS).then(|| median(levels))
+        };
+        // Only a reference of the other sex can shift X, and then in one direction: the rest is what tumours share.
+        let men_x = usual(Sex::Male, |sample| sample.x).map(|x| x.min(0.0));
+        let men_y = usual(Sex::Male, |sample| sample.y).map(|y| y.max(0.0));
+        let women_x = usual(Sex::Female, |sample| sample.x).map(|x| x.max(0.0));
+        let judge = |sample: &SexLevels| {
+            let SexLevels { stated, x, y } = *sample;
+            let (x_expected, y_expected) = match sample.sex() {
+                Some(Sex::Male) => (
+                    // No cell survives without an X, so a man's low X always comes from the reference.
+                    Expected::At(if x < -0.1 { x } else { men_x.unwrap_or(0.0) }),
+                    men_y.map_or(
+                        if y > 0.0 || x < -0.1 { Expected::ZeroOr(y) } else { Expected::At(0.0) },
+                        Expected::At,
+                    ),
+                ),
+                Some(Sex::Female) => (
+                    match women_x {
+                        Some(usual) if usual > 0.1 || x < 0.0 || y >= NO_Y => Expected::At(usual),
+                        _ if x > 0.0 && y < NO_Y => Expected::At(x),
+                        Some(usual) => Expected::At(usual),
+                        None if x > 0.0 => Expected::ZeroOr(x),
+                        None => Expected::At(0.0),
+                    },
+                    Expected::Absent,
+                ),
+                None => (Expected::ZeroOr(x), Expected::ZeroOr(y)),
+            };
+            let mismatch = match (stated, sample.shown()) {
+                (Some(Sex::Male), Some(Sex::Female)) => Some(MAN_WITH_TWO_X),
+                (Some(Sex::Female), Some(Sex::Male)) => Some(WOMAN_WITH_Y),
+                (Some(Sex::Male), _) if y - men_y.unwrap_or(0.0) < NO_Y => Some(MAN_WITHOUT_Y),
+                _ => None,
+            };
+            match mismatch.filter(|&mismatch| mismatch != MAN_WITHOUT_Y) {
+                Some(_) => Self { sex: stated, x: Expected::ZeroOr(x), y: Expected::ZeroOr(y), mismatch },
+                None => Self { sex: sample.sex(), x: x_expected, y: y_expected, mismatch },
+            }
+        };
+        samples.iter().map(judge).collect()
+    }
+}

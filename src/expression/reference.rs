@@ -1,0 +1,122 @@
+//! Which samples, or what else, a tumour is compared with.
+
+use itertools::Itertools;
+
+use super::{Expression, Platform};
+use crate::base::parameters::{Names, Parameter};
+use crate::base::words::{counted, listed};
+use crate::base::{Note, Problem, Result};
+use crate::model::SampleSheet;
+
+crate::parameters! {
+    /// Reference
+    ReferenceChoice {
+        /// What each sample is compared with: a group of normal samples, the built-in atlas of normal tissues, the
+        /// mean of the cohort, or the samples of all other groups. Automatic takes the normals if there are any, and
+        /// else the atlas. The cohort's mean hides whatever the tumours share.
+        reference: String = "auto".into() => Parameter::new("reference", "Reference").offering(Names::Groups, &[
+            ("auto", "Automatic"),
+            ("atlas", "Atlas of normal tissues"),
+            ("cohort", "Mean of the cohort"),
+            ("out-of-class", "All other groups"),
+        ]);
+    }
+}
+
+/// What samples are compared with.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reference {
+    /// The samples marked here.
+    Samples(Vec<bool>),
+    /// The built-in normal tissues.
+    Atlas,
+    /// The mean of the other tumours.
+    Cohort,
+    /// For each sample, the mean of the samples in other groups.
+    OutOfClass,
+    /// Whatever the ratios in the file were taken against.
+    AsGiven,
+}
+
+/// With fewer samples, their mean mirrors each one's changes in the others.
+const SMALLEST_COHORT: usize = 3;
+
+/// Marks the samples of the group that the user has named.
+pub fn group_members(expression: &Expression, sheet: &SampleSheet, group: &str, flag: &str) -> Result<Vec<bool>> {
+    let groups = expression.groups(sheet);
+    let exact = groups.iter().find(|name| **name == group);
+    let Some(name) = exact.or_else(|| groups.iter().find(|name| name.eq_ignore_ascii_case(group))) else {
+        let known = match groups.len() {
+            0 => "The samples have no groups: add a sample sheet.".into(),
+            _ => format!("The groups are: {}.", listed(&groups, 12)),
+        };
+        return Err(Problem::refusal(format!("--{flag} names \"{group}\", but no sample is in such a group. {known}")));
+    };
+    Ok(expression.samples.iter().map(|sample| sheet.info(sample).group == *name).collect())
+}
+
+impl ReferenceChoice {
+    /// Whether the choice is left to the program.
+    pub fn is_automatic(&self) -> bool {
+        matches!(self.reference.as_str(), "auto" | "")
+    }
+
+    /// The reference for these samples, and a note that says which it is and why.
+    pub fn resolve(&self, expression: &Expression, sheet: &SampleSheet) -> Result<(Reference, Note)> {
+        let (normals, obstacle) = (expression.normals(sheet), expression.atlas_obstacle());
+        let has_cohort = expression.samples.len() >= SMALLEST_COHORT;
+        let reference = match self.reference.as_str() {
+            _ if self.is_automatic() => match obstacle {
+                _ if normals.contains(&true) && normals.len() > 1 => Reference::Samples(normals),
+                None => Reference::Atlas,
+                Some(_) if has_cohort => Reference::Cohort,
+                Some(_) if expression.platform == Platform::Centred => Reference::AsGiven,
+                Some(why) => {
+                    return Err(Problem::refusal(format!(
+                        "There is nothing to compare with: the atlas does not apply, since {why}. Add normal samples \
+                         and a sample sheet that marks them, or bring at least {SMALLEST_COHORT} tumours."
+                    )));
+                }
+            },
+            "atlas" => match obstacle {
+                None => Reference::Atlas,
+                Some(why) => return Err(unfit(format!("The atlas does not apply, since {why}."))),
+            },
+            "cohort" if has_cohort => Reference::Cohort,
+            "cohort" => return Err(unfit(format!("A cohort needs at least {SMALLEST_COHORT} samples."))),
+            "out-of-class" if expression.groups(sheet).len() > 1 => Reference::OutOfClass,
+            "out-of-class" => return Err(unfit("An out-of-class reference needs at least two groups.".into())),
+            group => Reference::Samples(group_members(expression, sheet, group, "reference")?),
+        };
+        let note = reference.note(expression, sheet, obstacle.filter(|_| self.is_automatic()));
+        Ok((reference, note.changed_by("reference")))
+    }
+}
+
+fn unfit(message: String) -> Problem {
+    Problem::question(message, "reference", [("auto", "Choose the reference automatically")])
+}
+
+impl Reference {
+    fn note(&self, expression: &Expression, sheet: &SampleSheet, obstacle: Option<&str>) -> Note {
+        let why = obstacle.map_or(String::new(), |why| format!(" There are no normals, and no atlas since {why}."));
+        match self {
+            Self::Samples(is_member) => {
+                let members = || expression.samples.iter().zip(is_member).filter(|(_, is_member)| **is_member);
+                let groups = members().map(|(name, _)| format!("\"{}\"", sheet.info(name).group)).unique().join(", ");
+                let count = counted(members().count(), "sample");
+                Note::new("Reference", format!("The {count} of {groups}; each of these is judged without itself."))
+            }
+            Self::Atlas => Note::new("Reference", "The built-in atlas of normal tissues."),
+            Self::OutOfClass => Note::new("Reference", "For each sample, the mean of the samples in all other groups."),
+            Self::Cohort => Note::warning(
+                "Reference",
+                format!(
+                    "The mean of the cohort.{why} A change that most samples share is hidden, and shows as its \
+                     opposite in those that lack it."
+                ),
+            ),
+            Self::AsGiven => Note::warning("Reference", format!("The ratios are taken as they are.{why}")),
+        }
+    }
+}
