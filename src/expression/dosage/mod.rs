@@ -1,1 +1,240 @@
-//! The default method for expression.
+//! The default method for expression. It predicts what each sample would express with even copy number, from an atlas
+//! of normal tissues and from the other samples, and reads copy number from what is left. `docs/dosage.md` explains it.
+
+mod algebra;
+mod atlas;
+mod chain;
+mod clusters;
+mod cohort;
+mod genes;
+mod layout;
+mod learnt;
+mod noise;
+mod outcome;
+mod shared;
+mod start;
+mod y;
+
+use std::sync::Arc;
+
+pub use atlas::Atlas;
+pub use clusters::masks;
+use itertools::{Itertools, izip};
+pub use learnt::REFERENCE_SIGNATURE;
+use serde::{Deserialize, Serialize};
+
+use self::cohort::{Baseline, Panel};
+use self::genes::{FEWEST_GENES, Genes};
+use self::learnt::{Judge, Learnt};
+use self::outcome::{Finish, Outcome};
+use self::y::MaleLevels;
+use crate::base::words::{counted, thousands};
+use crate::base::{Note, Pool, Problem, Result};
+use crate::genome::Genome;
+use crate::model::{Assay, Estimate, Estimates, Failure, Method, Probes, Profile};
+
+/// At most this many samples are fitted together, and the rest against what those have taught. So time stays linear.
+const LARGEST_PANEL: usize = 200;
+/// The room in a panel that normals may claim from tumours.
+const PANEL_NORMALS: usize = 50;
+/// With fewer samples, their median cannot tell which of them differs.
+const FEWEST_FOR_MEDIAN: usize = 3;
+/// With fewer samples, genes outside the atlas are of no use.
+const FEWEST_FOR_UNKNOWN_GENES: usize = 8;
+/// The atlas must know this many of the genes to serve as the baseline.
+const FEWEST_ATLAS_GENES: usize = 500;
+/// Samples are judged in batches, which share each read of the covariates.
+const BATCH: usize = 8;
+
+/// How expression was measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Platform {
+    /// RNA sequencing, as log2(per million + 1).
+    Sequencing,
+    /// An array's log2 intensities.
+    Array,
+    /// Log2 ratios or z-scores, which have lost each gene's level.
+    Centred,
+}
+
+/// Normalised expression of placed genes.
+pub struct Input<'a> {
+    /// The genome.
+    pub genome: &'a Arc<Genome>,
+    /// One row for each gene, named by its symbol.
+    pub probes: &'a Arc<Probes>,
+    /// The number of each gene's Ensembl id; 0 if unknown.
+    pub ensembl: &'a [u32],
+    /// Whether the genes are human.
+    pub is_human: bool,
+    /// How they were measured.
+    pub platform: Platform,
+    /// The samples' names.
+    pub samples: &'a [String],
+    /// For each sample, one log2 value for every gene; NaN where missing.
+    pub values: &'a [Vec<f32>],
+}
+
+impl Input<'_> {
+    /// Whether the atlas can tell the neutral level of these genes.
+    pub fn suits_atlas(&self) -> bool {
+        let known = || self.ensembl.iter().filter(|&&number| Atlas::get().row(number).is_some()).count();
+        self.is_human && self.platform != Platform::Centred && known() >= FEWEST_ATLAS_GENES
+    }
+}
+
+/// What samples are compared with.
+#[derive(Clone, Copy)]
+pub enum Reference<'a> {
+    /// The samples marked here, together with the atlas where it applies.
+    Normals(&'a [bool]),
+    /// The atlas.
+    Atlas,
+    /// The samples' own median.
+    Cohort,
+    /// The content of a saved reference.
+    Saved(&'a [u8]),
+}
+
+/// Each sample's profile and segments, centred on its median.
+pub async fn estimate(input: &Input<'_>, reference: Reference<'_>, pool: &Pool) -> Result<Estimates> {
+    pool.begin("Estimating copy number");
+    let mut estimates = Estimates::new(input.genome.clone(), Assay::Expression, Some(Method::Dosage));
+    let is_normal = |sample: usize| matches!(reference, Reference::Normals(normals) if normals[sample]);
+    let mut outcomes = input.samples.iter().map(|_| None).collect_vec();
+    let (learnt, rows) = match reference {
+        Reference::Saved(bytes) => open(input, bytes, &mut estimates.notes)?,
+        _ => {
+            let (learnt, rows) = learn(input, reference, &is_normal, &mut outcomes, pool)?;
+            estimates.saved_reference = (input.samples.len() > 1).then(|| learnt.to_bytes()).flatten();
+            (learnt, rows)
+        }
+    };
+    let Genes { probes, masks, layout, .. } = learnt.genes.clone();
+    let values_of =
+        |sample: usize| rows.iter().map(|row| row.map_or(f32::NAN, |row| input.values[sample][row])).collect_vec();
+    let is_waiting =
+        |&sample: &usize| outcomes[sample].is_none() && is_usable(&values_of(sample)[..layout.autosomal], input);
+    let waiting = (0..outcomes.len()).filter(is_waiting).collect_vec();
+    if !waiting.is_empty() {
+        pool.begin("Comparing samples with the reference");
+        let batches = waiting.chunks(BATCH).collect_vec();
+        let batch = |index: usize| batches[index].iter().map(|&sample| values_of(sample)).collect();
+        let judged = pool.map(&Judge::new(learnt), batches.len(), batch, Judge::outcomes).await;
+        izip!(&waiting, judged.into_iter().flatten()).for_each(|(&sample, outcome)| outcomes[sample] = Some(outcome));
+    }
+
+    for (sample, (name, outcome)) in izip!(input.samples.iter().cloned(), outcomes).enumerate() {
+        let Some(Outcome { profile, segments, noise, fit }) = outcome else {
+            let reason = "Most of the genes that the reference expresses are missing or silent in it.".into();
+            estimates.failures.push(Failure { name, reason });
+            continue;
+        };
+        estimates.samples.push(Arc::new(Estimate {
+            name,
+            is_reference: is_normal(sample),
+            profile: Some(Profile { probes: probes.clone(), values: profile }),
+            segments,
+            noise: Some(noise),
+            reference_fit: (input.platform != Platform::Centred).then_some(fit),
+            ..Estimate::default()
+        }));
+    }
+    estimates.masks = masks;
+    Ok(estimates)
+}
+
+/// Whether a sample has measured enough of the genes in use to be fitted.
+fn is_usable(values: &[f32], input: &Input) -> bool {
+    let is_measured = |value: &&f32| !value.is_nan() && (**value > 0.0 || input.platform != Platform::Sequencing);
+    values.iter().filter(is_measured).count() >= (values.len() / 2).max(FEWEST_GENES)
+}
+
+fn open(input: &Input, bytes: &[u8], notes: &mut Vec<Note>) -> Result<(Learnt, Vec<Option<usize>>)> {
+    let learnt = Learnt::from_bytes(bytes, input)?;
+    let rows = learnt.rows_in(input);
+    let (found, (tumours, normals)) = (rows.iter().flatten().count(), learnt.sources);
+    let share = format!("{} of its {}", thousands(found as u64), counted(rows.len(), "gene"));
+    if 2 * found < rows.len() {
+        return Err(Problem::refusal(format!(
+            "The saved reference does not fit: the samples have only {share}. Leave it out, or use one from the same platform."
+        )));
+    }
+    let (tumours, normals) = (counted(tumours, "tumour"), counted(normals, "normal"));
+    notes.push(Note::new(
+        "Saved reference",
+        format!("It was learnt from {tumours} and {normals}. The samples have {share}."),
+    ));
+    Ok((learnt, rows))
+}
+
+fn baseline_for(input: &Input, reference: Reference, samples: usize, normals: usize) -> Result<Baseline> {
+    match reference {
+        Reference::Normals(_) | Reference::Atlas if input.suits_atlas() => Ok(Baseline::Atlas),
+        _ if normals > 0 && samples > 1 => Ok(Baseline::Normals),
+        _ if samples >= FEWEST_FOR_MEDIAN => Ok(Baseline::Median),
+        _ if input.platform == Platform::Centred => Ok(Baseline::Zero),
+        _ => Err(Problem::refusal(format!(
+            "There is nothing to compare {} with. Without the human atlas, bring normal samples, a saved reference, or \
+             at least {FEWEST_FOR_MEDIAN} samples.",
+            counted(samples, "sample")
+        ))),
+    }
+}
+
+/// At most `count` of the samples, spread evenly over them.
+fn evenly(samples: &[usize], count: usize) -> Vec<usize> {
+    let count = count.min(samples.len());
+    (0..count).map(|index| samples[index * samples.len() / count]).collect()
+}
+
+/// Fits a panel, and fills in the outcomes of its samples.
+fn learn(
+    input: &Input,
+    reference: Reference,
+    is_normal: &impl Fn(usize) -> bool,
+    outcomes: &mut [Option<Outcome>],
+    pool: &Pool,
+) -> Result<(Learnt, Vec<Option<usize>>)> {
+    let (normals, tumours): (Vec<_>, Vec<_>) = (0..input.samples.len()).partition(|&sample| is_normal(sample));
+    let normals = evenly(&normals, PANEL_NORMALS);
+    let mut members = [evenly(&tumours, LARGEST_PANEL - normals.len()), normals].concat();
+    let is_atlas = !matches!(reference, Reference::Cohort) && input.suits_atlas();
+    let whole = members.iter().map(|&sample| &input.values[sample][..]).collect_vec();
+    let (genes, rows) = Genes::choose(input, &whole, is_atlas && members.len() < FEWEST_FOR_UNKNOWN_GENES)?;
+    let values_of = |sample: usize| rows.iter().map(|&row| input.values[sample][row]).collect_vec();
+    members.retain(|&sample| is_usable(&values_of(sample)[..genes.layout.autosomal], input));
+    if members.is_empty() {
+        return Err(Problem::refusal(
+            "Every sample lacks most of the genes. Analyse samples from different platforms apart.",
+        ));
+    }
+    let values = members.iter().map(|&sample| values_of(sample)).collect_vec();
+    let values = values.iter().map(Vec::as_slice).collect_vec();
+    let tumours = members.partition_point(|&sample| !is_normal(sample));
+    let baseline = baseline_for(input, reference, members.len(), members.len() - tumours)?;
+
+    // A normal with nothing else beside it is judged as any sample alone is.
+    let panel = Panel::fit(&genes, baseline, &values, if members.len() == 1 { 1 } else { tumours }, pool);
+    let finish = Finish { male: MaleLevels::learn(&genes, &values), arm_errors: panel.arm_errors.clone() };
+    for (&sample, values, track, seen) in izip!(&members, &values, &panel.tracks, &panel.observations) {
+        outcomes[sample] = Some(finish.outcome(&genes, values, &track.levels, seen));
+    }
+    Ok((Learnt::from_panel(input, &panel, finish), rows.iter().copied().map(Some).collect()))
+}
+
+/// For each gene of the input, the mean and standard deviation that the atlas expects in samples whose mean is `mean`,
+/// on their own scale. NaN for a gene outside the atlas; `None` where the atlas does not apply.
+pub fn atlas_prior(input: &Input, mean: &[f32]) -> Option<Vec<(f32, f32)>> {
+    let (genes, rows) = input.suits_atlas().then(|| Genes::choose(input, &[mean], true).ok())??;
+    let (layout, noise) = (&genes.layout, genes.prior_noise(&genes.levels));
+    let (columns, core) = genes.covariates(true);
+    let mut rest = [genes.levels[..layout.genes()].to_vec()];
+    let tracks = start::remove_covariates(layout, &noise, (&columns, core), noise.weights(layout), &mut rest);
+    let scale = noise.scale(layout, &noise.residual(&rest[0], &tracks[0].levels), &genes.levels);
+    let mut prior = vec![(f32::NAN, f32::NAN); mean.len()];
+    for (row, rest, variance) in izip!(rows, &rest[0], &noise.variance) {
+        prior[row] = (mean[row] - rest, (scale * variance).sqrt());
+    }
+    Some(prior)
+}

@@ -1,0 +1,96 @@
+//! The built-in atlas of normal human tissues and cell types, as covariates that predict a gene's expression.
+
+use std::io::Read;
+use std::sync::OnceLock;
+
+use itertools::{Itertools, izip};
+use serde::Deserialize;
+
+/// The leading covariates, whose products in pairs are covariates too: mean level in tissues and in cell types,
+/// transcript length, GC content, peak level, gene length, and the first two patterns across tissues.
+const INTERACTING: usize = 8;
+/// The stored covariates that follow the genome or the laboratory most, and are refitted most often.
+const STORED_CORE: usize = 27;
+/// The products among the core: those of mean level with itself, length and GC content, and GC content squared.
+const CORE_PAIRS: [(usize, usize); 4] = [(0, 0), (0, 2), (0, 3), (3, 3)];
+/// The number of covariates in the core, which come first.
+pub const CORE: usize = STORED_CORE + CORE_PAIRS.len();
+
+#[derive(Deserialize)]
+struct Column {
+    step: f32,
+    #[serde(with = "serde_bytes")]
+    steps: Vec<u8>,
+}
+
+impl Column {
+    fn at(&self, row: usize) -> f32 {
+        self.step * f32::from(self.steps[row] as i8)
+    }
+}
+
+/// The atlas. A gene is known by its row.
+#[derive(Deserialize)]
+pub struct Atlas {
+    numbers: Vec<u32>,
+    level: Column,
+    log_variance: Column,
+    covariates: Vec<Column>,
+}
+
+impl Atlas {
+    /// The atlas, decoded when it is first needed.
+    pub fn get() -> &'static Self {
+        static ATLAS: OnceLock<Atlas> = OnceLock::new();
+        ATLAS.get_or_init(|| {
+            let (gzipped, mut bytes) = (include_bytes!("../../../assets/atlas/human.bin.gz"), Vec::new());
+            flate2::read::GzDecoder::new(&gzipped[..]).read_to_end(&mut bytes).expect("the atlas is gzipped");
+            postcard::from_bytes(&bytes).expect("the atlas has the layout of its type")
+        })
+    }
+
+    /// The row of the gene with this Ensembl number.
+    pub fn row(&self, ensembl: u32) -> Option<usize> {
+        self.numbers.binary_search(&ensembl).ok()
+    }
+
+    /// A gene's mean log2(TPM + 1) across tissues; on Y, in men.
+    pub fn level(&self, row: usize) -> f32 {
+        self.level.at(row)
+    }
+
+    /// How much a gene varies among tissues and people; 1 for the median gene.
+    pub fn variance(&self, row: usize) -> f32 {
+        libm::expf(self.log_variance.at(row))
+    }
+
+    /// The covariates of these genes, the most useful first. A gene outside the atlas has 0 in each.
+    pub fn covariates(&self, rows: &[Option<usize>]) -> Vec<Vec<f32>> {
+        let read = |column: &Column| rows.iter().map(|row| row.map_or(0.0, |row| column.at(row))).collect();
+        let mut columns: Vec<Vec<f32>> = self.covariates.iter().map(read).collect();
+        // Stored covariates have a standard deviation of 3. The cap keeps a few extreme genes from steering the fit.
+        let product = |(left, right): (usize, usize)| {
+            izip!(&columns[left], &columns[right]).map(|(x, y)| (x * y / 9.0).clamp(-6.0, 6.0)).collect_vec()
+        };
+        let pairs = (0..INTERACTING).flat_map(|left| (left..INTERACTING).map(move |right| (left, right)));
+        let others = pairs.filter(|pair| !CORE_PAIRS.contains(pair)).map(product).collect_vec();
+        let core = CORE_PAIRS.map(product);
+        columns.splice(STORED_CORE..STORED_CORE, core);
+        columns.extend(others);
+        columns
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn well_known_genes_behave_as_textbooks_say() {
+        let atlas = Atlas::get();
+        let [actin, albumin, tata_binding] = [75_624, 163_631, 112_592].map(|number| atlas.row(number).unwrap());
+        assert!(atlas.level(actin) > 10.0 && atlas.level(tata_binding) < 5.0);
+        assert!(atlas.variance(albumin) > 10.0 * atlas.variance(tata_binding));
+        assert_eq!(atlas.row(0), None);
+    }
+}

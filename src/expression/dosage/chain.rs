@@ -1,0 +1,304 @@
+//! Posterior mean log2 ratios under a hidden Markov model on a grid of levels, with Student-t noise.
+//!
+//! At each gene the level stays, or jumps to one drawn from the sample's own prior, or enters an amplification or a
+//! deep deletion. Those two are short, so they are soon left again. Time is linear in genes and in levels.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use itertools::izip;
+use wide::f32x4;
+
+use super::layout::Layout;
+
+const COUNT: usize = 44;
+const GROUPS: usize = COUNT / 4;
+#[rustfmt::skip]
+const LEVELS: [f32; COUNT] = [
+    -3.0, -2.2, -1.6, -1.3, -1.1, -0.95, -0.84, -0.78, -0.72, -0.66, -0.6, -0.54, -0.48, -0.42, -0.36, -0.3, -0.24,
+    -0.18, -0.12, -0.06, 0.0, 0.06, 0.12, 0.18, 0.24, 0.3, 0.36, 0.42, 0.48, 0.54, 0.6, 0.66, 0.72, 0.78, 0.84, 0.95,
+    1.1, 1.3, 1.6, 2.0, 2.5, 3.1, 3.8, 4.6,
+];
+/// Chances at a gene of average spacing: about 12 breakpoints, one amplification and half a deep deletion a genome.
+const JUMP: f32 = 1e-3;
+const FOCAL: Focal = [1e-4, 3e-5];
+const CENTROMERE_JUMP: f32 = 0.2;
+/// The chance of leaving the most extreme levels at each gene: an amplicon holds about eight expressed genes.
+const FOCAL_EXIT: f32 = 0.12;
+/// The standard deviation of levels before a sample is seen, and the weight of the extreme ones.
+const LEVEL_SPREAD: f32 = 0.4;
+const EXTREME_SHARE: f32 = 0.002;
+/// How much of a sample's prior comes from the levels that it has shown. Purity ties them to a few values.
+const OWN_SHARE: f32 = 0.7;
+/// How many samples without focal events are imagined beside the real ones, when their frequency is estimated.
+const IMAGINED_SAMPLES: f32 = 10.0;
+const FREEDOM: f32 = 5.0;
+
+/// A number for amplification and one for deep deletion.
+pub type Focal = [f32; 2];
+type Lanes = [f32x4; GROUPS];
+
+fn lanes(values: [f32; COUNT]) -> Lanes {
+    from_fn(|group| f32x4::from_array(values.as_chunks().0[group]))
+}
+
+#[inline(always)]
+fn total(lanes: f32x4) -> f32 {
+    let [a, b, c, d] = lanes.to_array();
+    (a + b) + (c + d)
+}
+
+fn normalised(weights: [f32; COUNT]) -> [f32; COUNT] {
+    let sum: f32 = weights.iter().sum();
+    weights.map(|weight| weight / sum)
+}
+
+/// A normal curve on the uneven grid.
+fn bell(centre: f32, spread: f32) -> [f32; COUNT] {
+    normalised(from_fn(|at| {
+        let (width, distance) = (LEVELS[(at + 1).min(COUNT - 1)] - LEVELS[at.max(1) - 1], LEVELS[at] - centre);
+        width * libm::expf(-0.5 * (distance * distance / (spread * spread)).min(60.0))
+    }))
+}
+
+/// What is known of one sample's copy number.
+#[derive(Clone)]
+pub struct Track {
+    /// The posterior mean log2 ratio of each gene.
+    pub levels: Vec<f32>,
+    /// The share of the genome at each level of the grid, once a pass has measured it.
+    occupancy: Option<[f32; COUNT]>,
+    /// The genes where a focal event may begin, with the chance that it does.
+    entries: Vec<(usize, Focal)>,
+}
+
+impl Track {
+    /// A first guess.
+    pub fn new(levels: Vec<f32>) -> Self {
+        Self { levels, occupancy: None, entries: Vec::new() }
+    }
+}
+
+/// How often focal events begin at each gene, among some samples.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Hotspots {
+    /// The chances to add at each gene.
+    pub chances: Vec<Focal>,
+    /// What one of those samples weighs; 0 where the samples at hand are not among them.
+    member_weight: f32,
+}
+
+impl Hotspots {
+    /// The focal events of these samples.
+    pub fn of<'a>(tracks: impl Iterator<Item = &'a Track> + Clone, genes: usize) -> Self {
+        let member_weight = 1.0 / (tracks.clone().count() as f32 + IMAGINED_SAMPLES);
+        let mut chances = vec![[0.0; 2]; genes];
+        for (gene, entry) in tracks.flat_map(|track| &track.entries) {
+            izip!(&mut chances[*gene], entry).for_each(|(chance, entry)| *chance += member_weight * entry);
+        }
+        Self { chances, member_weight }
+    }
+
+    /// The same chances, for samples that took no part in them.
+    pub fn for_outsiders(self) -> Self {
+        Self { member_weight: 0.0, ..self }
+    }
+
+    /// The chances for one sample, which must not vouch for itself.
+    fn without(&self, track: &Track) -> Vec<Focal> {
+        let mut chances = self.chances.clone();
+        for (gene, entry) in &track.entries {
+            izip!(&mut chances[*gene], entry).for_each(|(chance, entry)| *chance -= self.member_weight * entry);
+        }
+        chances
+    }
+}
+
+/// What the forward pass leaves for the backward pass at one gene.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    forward: Lanes,
+    likelihood: Lanes,
+    rescale: f32,
+    jump: f32,
+    focal: Focal,
+    is_arm_start: bool,
+}
+
+/// The model for one set of genes, with its working memory.
+pub struct Chain<'a> {
+    layout: &'a Layout,
+    general_prior: [f32; COUNT],
+    blur: [[f32; COUNT]; COUNT],
+    levels: Lanes,
+    exit: Lanes,
+    focal_priors: [Lanes; 2],
+    steps: Vec<Step>,
+}
+
+impl<'a> Chain<'a> {
+    /// The model for these genes.
+    pub fn new(layout: &'a Layout) -> Self {
+        let among = |is_in: fn(f32) -> bool| normalised(LEVELS.map(|level| f32::from(is_in(level))));
+        let (usual, extreme) = (bell(0.0, LEVEL_SPREAD), among(|level| level.abs() > 1.2));
+        Self {
+            layout,
+            general_prior: from_fn(|at| (1.0 - EXTREME_SHARE) * usual[at] + EXTREME_SHARE * extreme[at]),
+            blur: LEVELS.map(|level| bell(level, 0.04 * (1.0 + 2.0 * level.abs()))),
+            levels: lanes(LEVELS),
+            exit: lanes(LEVELS.map(|level| FOCAL_EXIT * (level.abs() - 1.2).clamp(0.0, 1.0))),
+            focal_priors: [among(|level| level > 1.2), among(|level| level < -1.0)].map(lanes),
+            steps: Vec::new(),
+        }
+    }
+
+    /// The general prior, mixed with a share of the levels that the sample has shown.
+    fn prior(&self, track: &Track, own_share: f32) -> Lanes {
+        let Some(occupancy) = track.occupancy else { return lanes(self.general_prior) };
+        lanes(from_fn(|at| {
+            let own: f32 = izip!(occupancy, &self.blur).map(|(share, blur)| share * blur[at]).sum();
+            own_share * own + (1.0 - own_share) * self.general_prior[at]
+        }))
+    }
+
+    /// Updates a track from each gene's observed log2 ratio and its precision, which is 0 where it is missing.
+    pub fn smooth(&mut self, track: &mut Track, observed: &[f32], precision: &[f32], hotspots: &Hotspots) {
+        // Events within an arm are more often subclonal, and so less tied to the usual levels.
+        let priors = [self.prior(track, OWN_SHARE / 2.0), self.prior(track, OWN_SHARE)];
+        let chances = hotspots.without(track);
+        track.entries.clear();
+        let mut occupancy = [f32x4::ZERO; GROUPS];
+        for genes in &self.layout.chromosomes {
+            self.forward(genes.clone(), observed, precision, &chances, &priors);
+            self.backward(genes.clone(), &priors, track, &mut occupancy);
+        }
+        track.occupancy = Some(normalised(from_fn(|at| occupancy[at / 4].to_array()[at % 4])));
+    }
+
+    fn forward(
+        &mut self,
+        genes: Range<usize>,
+        observed: &[f32],
+        precision: &[f32],
+        hot: &[Focal],
+        priors: &[Lanes; 2],
+    ) {
+        self.steps.resize(self.steps.len().max(genes.len()), Step::default());
+        let (mut state, mut rescale, mut leaving) = ([f32x4::ZERO; GROUPS], 0.0, 0.0);
+        let [amplified, deleted] = &self.focal_priors;
+        for (gene, step) in genes.clone().zip(&mut self.steps) {
+            let spacing = self.layout.spacing[gene];
+            step.is_arm_start = self.layout.starts_arm[gene];
+            (step.jump, step.focal) = match step.is_arm_start {
+                true => (if gene == genes.start { 1.0 } else { CENTROMERE_JUMP }, [0.0; 2]),
+                false => (JUMP * spacing, from_fn(|kind| FOCAL[kind] * spacing + hot[gene][kind].clamp(0.0, 0.3))),
+            };
+            let stay = (1.0 - step.jump - step.focal[0] - step.focal[1]) * rescale;
+            let [jump, stay, up, down] =
+                [step.jump + stay * leaving, stay, step.focal[0], step.focal[1]].map(f32x4::splat);
+            // The limits keep every likelihood far from underflow.
+            let value = f32x4::splat(observed[gene].clamp(-8.0, 8.0));
+            let sharpness = f32x4::splat(precision[gene].min(400.0) / FREEDOM);
+            let prior = &priors[usize::from(step.is_arm_start)];
+            let (mut sum, mut exits) = (f32x4::ZERO, f32x4::ZERO);
+            for at in 0..GROUPS {
+                let distance = value - self.levels[at];
+                let root = f32x4::ONE / (f32x4::ONE + distance * distance * sharpness);
+                let likelihood = root * root * root;
+                let arriving = jump * prior[at] + (up * amplified[at] + down * deleted[at]);
+                let forward = (stay * state[at] + arriving) * likelihood;
+                let exit = forward * self.exit[at];
+                (step.likelihood[at], step.forward[at], state[at]) = (likelihood, forward, forward - exit);
+                (sum, exits) = (sum + forward, exits + exit);
+            }
+            rescale = 1.0 / total(sum);
+            (step.rescale, leaving) = (rescale, total(exits));
+        }
+    }
+
+    fn backward(&self, genes: Range<usize>, priors: &[Lanes; 2], track: &mut Track, occupancy: &mut Lanes) {
+        let mut backward = [f32x4::ONE; GROUPS];
+        let [amplified, deleted] = &self.focal_priors;
+        for (gene, step) in genes.zip(&self.steps).rev() {
+            let (rescale, prior) = (f32x4::splat(step.rescale), &priors[usize::from(step.is_arm_start)]);
+            let [mut mean, mut anew, mut up, mut down] = [f32x4::ZERO; 4];
+            for at in 0..GROUPS {
+                let scaled = backward[at] * rescale;
+                let (posterior, ahead) = (scaled * step.forward[at], scaled * step.likelihood[at]);
+                (occupancy[at], backward[at]) = (occupancy[at] + posterior, ahead);
+                (mean, anew) = (mean + posterior * self.levels[at], anew + ahead * prior[at]);
+                (up, down) = (up + ahead * amplified[at], down + ahead * deleted[at]);
+            }
+            track.levels[gene] = total(mean);
+            let (anew, entry) = (total(anew), [step.focal[0] * total(up), step.focal[1] * total(down)]);
+            if entry[0] + entry[1] > 1e-3 {
+                track.entries.push((gene, entry));
+            }
+            let stay = 1.0 - step.jump - step.focal[0] - step.focal[1];
+            let [stay, moved, anew] = [stay, step.jump * anew + entry[0] + entry[1], anew].map(f32x4::splat);
+            for at in 0..GROUPS {
+                backward[at] = stay * (backward[at] + self.exit[at] * (anew - backward[at])) + moved;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::genome::{Build, Chromosome, Genome, Locus};
+    use crate::model::Probes;
+
+    fn even_layout(genes: u32) -> Layout {
+        let loci = (1..=genes).map(|at| Locus::new(Chromosome::Numbered(1), 1000 * at, 1000 * at)).collect();
+        Layout::new(&Genome::of(Build::Hg38), &Probes { loci, names: vec![String::new(); genes as usize] })
+    }
+
+    fn smoothed(observed: &[f32], precision: f32) -> Vec<f32> {
+        let (layout, mut track) = (even_layout(observed.len() as u32), Track::new(observed.to_vec()));
+        let none = Hotspots::of([].iter(), observed.len());
+        Chain::new(&layout).smooth(&mut track, observed, &vec![precision; observed.len()], &none);
+        track.levels
+    }
+
+    #[test]
+    fn one_wild_gene_is_ignored_but_four_in_a_row_are_an_amplicon() {
+        let mut observed = vec![0.0; 200];
+        observed[50] = 3.0;
+        observed[120..124].fill(3.0);
+        let levels = smoothed(&observed, 6.0);
+        assert!(levels[50] < 0.1 && levels[121] > 2.7 && levels[126].abs() < 0.1, "{levels:?}");
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(12))]
+        #[test]
+        fn three_genes_match_a_sum_over_all_paths(observed in [-4.0..5.0f32, -4.0..5.0, -4.0..5.0], precision in 0.0..300.0f32) {
+            let layout = even_layout(3);
+            let chain = Chain::new(&layout);
+            let at = |lanes: &Lanes, state: usize| f64::from(lanes[state / 4].to_array()[state % 4]);
+            let prior = |state: usize| f64::from(chain.general_prior[state]);
+            let transition = |gene: usize, from: usize, to: usize| {
+                let [jump, up, down] = [JUMP, FOCAL[0], FOCAL[1]].map(|rate| f64::from(rate * layout.spacing[gene]));
+                let exit = at(&chain.exit, from);
+                (1.0 - jump - up - down) * ((1.0 - exit) * f64::from(from == to) + exit * prior(to))
+                    + jump * prior(to) + up * at(&chain.focal_priors[0], to) + down * at(&chain.focal_priors[1], to)
+            };
+            let density = |gene: usize, state: usize| {
+                f64::from(1.0 + (observed[gene] - LEVELS[state]).powi(2) * precision / 5.0).powi(-3)
+            };
+            let (mut sum, mut means) = (0.0, [0.0; 3]);
+            for (a, b, c) in itertools::iproduct!(0..COUNT, 0..COUNT, 0..COUNT) {
+                let chance = prior(a) * transition(1, a, b) * transition(2, b, c)
+                    * density(0, a) * density(1, b) * density(2, c);
+                sum += chance;
+                izip!(&mut means, [a, b, c]).for_each(|(mean, state)| *mean += chance * f64::from(LEVELS[state]));
+            }
+            for (level, mean) in izip!(smoothed(&observed, precision), means) {
+                prop_assert!((f64::from(level) - mean / sum).abs() < 1e-3);
+            }
+        }
+    }
+}

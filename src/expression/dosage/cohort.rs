@@ -1,0 +1,321 @@
+//! Fits a panel of samples together: each is predicted from all the others, once their copy numbers are taken out.
+
+use itertools::{Itertools, izip};
+use ndarray::Array2;
+
+use super::algebra::{Regression, add_combinations, gram, inverse};
+use super::chain::{Chain, Hotspots, Track};
+use super::genes::Genes;
+use super::noise::{Noise, Observation};
+use super::shared::{self, Shift};
+use super::start::{self, Alternation, RIDGE};
+use crate::base::Pool;
+
+/// In a larger panel the other samples predict so well that only the core covariates are refitted, and one pass starts.
+const SMALL_PANEL: usize = 32;
+const STARTING_PASSES: usize = 3;
+/// Without the atlas or normals, the start is further from the answer.
+const ROUNDS: usize = 3;
+const UNANCHORED_ROUNDS: usize = 5;
+/// The ridge on each predicting sample, as a share of its sum of squares. It keeps replicates from explaining each other away.
+const SAMPLE_RIDGE: f64 = 0.08;
+/// The prior variance counts as this many samples.
+const PRIOR_SAMPLES: f32 = 8.0;
+/// A gene is at most this many times noisier than its prior says: the rest may be an amplification not yet found.
+const VARIANCE_CAP: f32 = 3.0;
+/// The prior variance of a gene's response.
+const RESPONSE_VARIANCE: f32 = 0.1;
+/// The error that the atlas or the normals make over a whole arm, however many genes it has.
+const ARM_BIAS: f32 = 0.04;
+/// How far an arm's median over a cohort is expected to lie from neutral.
+const UNANCHORED_SPREAD: f32 = 0.15;
+
+/// What tells the neutral level of a gene.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Baseline {
+    /// The atlas, and the normals if there are any.
+    Atlas,
+    /// The normals.
+    Normals,
+    /// The samples' median.
+    Median,
+    /// The values are ratios to a reference already.
+    Zero,
+}
+
+/// Samples that are fitted together.
+pub struct Panel<'a> {
+    /// The genes.
+    pub genes: &'a Genes,
+    /// What tells their neutral level.
+    pub baseline: Baseline,
+    /// The samples.
+    pub values: &'a [&'a [f32]],
+    /// The tumours come first; the rest are normals.
+    pub tumours: usize,
+    /// Each sample less its baseline and covariates.
+    rests: Vec<Vec<f32>>,
+    /// The covariates that are refitted as the tracks improve.
+    refitted: Vec<Vec<f32>>,
+    /// Those covariates and the normals.
+    anchor: Regression,
+    prior: Noise,
+    /// The noise model.
+    pub noise: Noise,
+    /// Each sample's copy number.
+    pub tracks: Vec<Track>,
+    /// The evidence behind each track.
+    pub observations: Vec<Observation>,
+    /// The uncertainty of each arm's neutral level.
+    pub arm_errors: Vec<f32>,
+}
+
+impl<'a> Panel<'a> {
+    /// Fits the samples, of which the first `tumours` may have any copy number.
+    pub fn fit(genes: &'a Genes, baseline: Baseline, values: &'a [&'a [f32]], tumours: usize, pool: &Pool) -> Self {
+        let mut panel = Self::prepared(genes, baseline, values, tumours);
+        panel.start();
+        let rounds = match baseline {
+            _ if values.len() == 1 => 0,
+            Baseline::Zero => 0,
+            Baseline::Median => UNANCHORED_ROUNDS,
+            Baseline::Atlas | Baseline::Normals => ROUNDS,
+        };
+        for round in 0..rounds {
+            pool.report((round + 1) as f64 / (rounds + 1) as f64);
+            panel.settle_shared_levels();
+            panel.compare(round == 0);
+        }
+        panel
+    }
+
+    fn prepared(genes: &'a Genes, baseline: Baseline, values: &'a [&'a [f32]], tumours: usize) -> Self {
+        let (layout, count) = (&genes.layout, values.len());
+        let mut rests = values.iter().map(|values| genes.departure(values, &genes.levels)).collect_vec();
+        let restored = match baseline {
+            Baseline::Atlas | Baseline::Zero => genes.levels.clone(),
+            Baseline::Normals => genes.mean_of(&rests[tumours..]).into_iter().map(|mean| -mean).collect(),
+            Baseline::Median => Vec::new(),
+        };
+        rests.iter_mut().for_each(|rest| izip!(rest, &restored).for_each(|(rest, level)| *rest += level));
+
+        let (mut columns, core) = genes.covariates(baseline == Baseline::Atlas);
+        let mut noise = genes.prior_noise(&genes.levels);
+        let is_predicted = genes.atlas_rows().into_iter().map(|row| row.is_some() || baseline != Baseline::Atlas);
+        let is_predicted = is_predicted.take(layout.genes()).collect_vec();
+        let weights_of = |noise: &Noise| {
+            izip!(noise.weights(layout), &is_predicted).map(|(weight, &is)| weight * f32::from(is)).collect_vec()
+        };
+        let tracks = start::remove_covariates(layout, &noise, (&columns, core), weights_of(&noise), &mut rests);
+        // Of a gene outside the atlas, only the differences between samples mean anything.
+        let residuals = izip!(&rests, &tracks).map(|(rest, track)| noise.residual(rest, &track.levels)).collect_vec();
+        let unexplained = genes.mean_of(&residuals);
+        for (rest, gene) in itertools::iproduct!(0..count, is_predicted.iter().positions(|is| !is)) {
+            rests[rest][gene] -= unexplained[gene];
+        }
+        if baseline == Baseline::Atlas {
+            // With few samples, a gene that happens to read low would otherwise weigh less, and losses would shrink.
+            let levels = izip!(&genes.levels, unexplained).map(|(level, rest)| level - rest / (count + 1) as f32);
+            noise = genes.prior_noise(&levels.collect_vec());
+        }
+        let residuals = izip!(&rests, &tracks, values)
+            .map(|(rest, track, values)| (noise.residual(rest, &track.levels), *values))
+            .collect_vec();
+        start::adapt_variance(genes, &mut noise, &columns[..core], &residuals);
+
+        columns.truncate(if count > SMALL_PANEL { core } else { usize::MAX });
+        let anchor = Regression::new([&columns, &rests[tumours..]].concat(), weights_of(&noise), RIDGE);
+        let (observations, arm_errors, prior) = (Vec::new(), vec![0.0; layout.arms.len()], noise.clone());
+        let refitted = columns;
+        Self {
+            genes,
+            baseline,
+            values,
+            tumours,
+            rests,
+            refitted,
+            anchor,
+            prior,
+            noise,
+            tracks,
+            observations,
+            arm_errors,
+        }
+    }
+
+    fn start(&mut self) {
+        let (layout, tumours) = (&self.genes.layout, self.tumours);
+        let alternation = Alternation { layout, noise: &self.noise, regression: &self.anchor };
+        let mut rests = self.rests[..tumours].to_vec();
+        let tracks = &mut self.tracks[..tumours];
+        if tumours < self.values.len() {
+            // The normals enter here, and explain too much to be fitted to clipped residuals.
+            let residuals = izip!(&rests, &*tracks).map(|(rest, track)| self.noise.residual(rest, &track.levels));
+            self.anchor.subtract_fits(residuals.collect(), &mut rests);
+        }
+        for _ in 0..if self.values.len() > SMALL_PANEL { 1 } else { STARTING_PASSES } {
+            let hotspots = Hotspots::of(tracks.iter(), layout.genes());
+            self.observations = alternation.pass(&self.values[..tumours], &mut rests, tracks, &hotspots);
+        }
+    }
+
+    /// Where the tumours' focal events begin.
+    pub fn hotspots(&self) -> Hotspots {
+        Hotspots::of(self.tracks[..self.tumours].iter(), self.genes.layout.genes())
+    }
+
+    /// Each of the samples as it would be with even copy number. Normals are taken at their word.
+    pub fn corrected(&self, samples: &[impl AsRef<[f32]>]) -> Vec<Vec<f32>> {
+        let correct = |(index, (sample, track)): (usize, (&[f32], &Track))| match index < self.tumours {
+            true => self.noise.residual(sample, &track.levels),
+            false => sample[..track.levels.len()].to_vec(),
+        };
+        izip!(samples.iter().map(AsRef::as_ref), &self.tracks).enumerate().map(correct).collect()
+    }
+
+    /// What neither covariates nor copy number explain of each sample.
+    pub fn residuals(&self) -> Vec<Vec<f32>> {
+        self.corrected(&self.rests)
+    }
+
+    fn settle_shared_levels(&mut self) {
+        let layout = &self.genes.layout;
+        if self.tumours == 0 {
+            return;
+        }
+        for track in &mut self.tracks[..self.tumours] {
+            let centre = layout.typical(|gene| track.levels[gene]);
+            track.levels.iter_mut().for_each(|level| *level -= centre);
+        }
+        let evidence = match self.baseline {
+            Baseline::Median => vec![Shift { mean: 0.0, spread: UNANCHORED_SPREAD }; layout.arms.len()],
+            _ => {
+                let mean = self.genes.mean_of(&self.corrected(&self.rests[..self.tumours]));
+                let rest = self.prior.clipped(layout, self.anchor.residual(mean.clone()), &mean);
+                let seen = self.prior.observe(layout, &rest, &vec![0.0; rest.len()], &mean);
+                let shift = |(mean, weight): (f32, f32)| Shift {
+                    mean,
+                    spread: (1.0 / weight + ARM_BIAS * ARM_BIAS).sqrt().min(1.0),
+                };
+                layout.arm_means(&seen.ratios, &seen.precision).into_iter().map(shift).collect()
+            }
+        };
+        let levels = self.tracks[..self.tumours].iter().map(|track| &track.levels[..]).collect_vec();
+        let shifts = shared::shifts(layout, &levels, &self.noise.weights(layout), &evidence);
+        self.arm_errors = shifts.iter().map(|shift| shift.spread).collect();
+        let by_gene = layout.spread(shifts.iter().map(|shift| shift.mean));
+        for track in &mut self.tracks[..self.tumours] {
+            izip!(&mut track.levels, &by_gene).for_each(|(level, shift)| *level += shift);
+        }
+    }
+
+    /// One round: predicts each sample from the others, learns the genes' noise, and updates every track.
+    fn compare(&mut self, is_first: bool) {
+        let layout = &self.genes.layout;
+        self.tracks[self.tumours..].iter_mut().for_each(|track| track.levels.fill(0.0));
+        if is_first {
+            let residuals = self.residuals();
+            let mean = self.genes.mean_of(&residuals);
+            let centred = |rest: &Vec<f32>| izip!(rest, &mean).map(|(value, mean)| value - mean).collect();
+            self.learn_variance(&residuals.iter().map(centred).collect_vec());
+        }
+        let weights = self.noise.weights(layout);
+        Regression::new(self.refitted.clone(), weights.clone(), RIDGE).subtract_fits(self.residuals(), &mut self.rests);
+        let residuals = self.residuals();
+        let contrasts = leave_one_out(gram(&residuals, &weights), self.baseline == Baseline::Atlas);
+        let apply = |vectors: &[Vec<f32>]| {
+            let mut contrasted = vec![vec![0.0; layout.genes()]; vectors.len()];
+            add_combinations(&mut contrasted, contrasts.view(), vectors);
+            contrasted
+        };
+        let mut residuals = apply(&residuals);
+        self.learn_variance(&residuals);
+        if !is_first {
+            let mean = self.genes.mean_of(&self.tracks.iter().map(|track| &track.levels).collect_vec());
+            let centred = |track: &Track| izip!(&track.levels, &mean).map(|(level, mean)| level - mean).collect();
+            let levels = apply(&self.tracks.iter().map(centred).collect_vec());
+            self.learn_response(&mut residuals, &levels);
+        }
+
+        let hotspots = self.hotspots();
+        let for_normals = hotspots.clone().for_outsiders();
+        let mut chain = Chain::new(layout);
+        self.observations.clear();
+        for (index, (track, residual, values)) in izip!(&mut self.tracks, residuals, self.values).enumerate() {
+            let seen = self.noise.observe(layout, &residual, &track.levels, values);
+            chain.smooth(
+                track,
+                &seen.ratios,
+                &seen.precision,
+                if index < self.tumours { &hotspots } else { &for_normals },
+            );
+            self.observations.push(seen);
+        }
+    }
+
+    /// Each gene's variance in these residuals, shrunk towards its prior.
+    fn learn_variance(&mut self, residuals: &[Vec<f32>]) {
+        let layout = &self.genes.layout;
+        let (mut squares, mut freedom) = (vec![0.0f32; layout.genes()], vec![-1.0f32; layout.genes()]);
+        // Tumours vary in other genes than normals do, and it is they that must be fitted well.
+        let used = if self.tumours as f32 >= PRIOR_SAMPLES { self.tumours } else { residuals.len() };
+        for (residual, values) in izip!(&residuals[..used], self.values) {
+            let weight = 1.0 / self.noise.scale(layout, residual, values);
+            for (square, freedom, residual, variance, value) in
+                izip!(&mut squares, &mut freedom, residual, &self.noise.variance, *values)
+            {
+                let is_known = f32::from(!value.is_nan());
+                *square += is_known * (weight * residual * residual).min(12.0 * variance);
+                *freedom += is_known;
+            }
+        }
+        let scale = layout.typical(|gene| squares[gene] / freedom[gene].max(1.0) / self.prior.variance[gene]).max(1e-6);
+        let shrunk = izip!(squares, freedom, &self.prior.variance).map(|(square, freedom, prior)| {
+            ((square / scale + PRIOR_SAMPLES * prior) / (freedom + PRIOR_SAMPLES)).min(VARIANCE_CAP * prior)
+        });
+        self.noise.set_variance(layout, shrunk.collect());
+    }
+
+    /// Each gene's slope on copy number, shrunk towards its prior. The residuals are brought up to date.
+    fn learn_response(&mut self, residuals: &mut [Vec<f32>], levels: &[Vec<f32>]) {
+        let layout = &self.genes.layout;
+        let (mut products, mut squares) = (vec![0.0f32; layout.genes()], vec![0.0f32; layout.genes()]);
+        for (residual, levels, values) in izip!(&*residuals, levels, self.values) {
+            let weight = 1.0 / self.noise.scale(layout, residual, values);
+            let clipped = self.noise.clipped(layout, residual.clone(), values);
+            for (product, square, residual, level) in izip!(&mut products, &mut squares, clipped, levels) {
+                let level = level.clamp(-1.5, 1.5);
+                *product += weight * level * residual;
+                *square += weight * level * level;
+            }
+        }
+        let slope = |(product, square, variance, old, prior): (f32, f32, &f32, &f32, &f32)| {
+            let imagined = variance / RESPONSE_VARIANCE;
+            ((product + square * old + imagined * prior) / (square + imagined)).clamp(0.15, 2.0)
+        };
+        let slopes = izip!(products, squares, &self.noise.variance, &self.noise.response, &self.prior.response);
+        let slopes = slopes.map(slope).collect_vec();
+        // Only relative slopes can be learnt, so their mean stays that of the prior.
+        let weights = self.noise.weights(layout);
+        let total = |slopes: &[f32]| izip!(slopes, &weights).map(|(slope, weight)| slope * weight).sum::<f32>();
+        let factor = total(&self.prior.response) / total(&slopes);
+        let changes = izip!(&slopes, &self.noise.response).map(|(slope, old)| factor * slope - old).collect_vec();
+        for (residual, levels) in izip!(residuals, levels) {
+            izip!(residual, levels, &changes)
+                .for_each(|(rest, level, change)| *rest -= change * level.clamp(-1.5, 1.5));
+        }
+        izip!(&mut self.noise.response, changes).for_each(|(response, change)| *response += change);
+    }
+}
+
+/// Row by row, the weights that take from a sample its best prediction from all the others, given their products.
+/// Without the atlas a gene's level is unknown, so the predicting weights must add up to 1.
+fn leave_one_out(mut products: Array2<f64>, are_levels_known: bool) -> Array2<f64> {
+    let (ridge, common) = match are_levels_known {
+        true => (SAMPLE_RIDGE, 0.0),
+        false => (3.0 * SAMPLE_RIDGE, 100.0 * crate::stats::mean(products.diag()) + 1.0),
+    };
+    products.diag_mut().mapv_inplace(|square| square * (1.0 + ridge) + 1e-3);
+    let precision = inverse(&(products + common));
+    Array2::from_shape_fn(precision.dim(), |(row, column)| precision[[row, column]] / precision[[row, row]])
+}

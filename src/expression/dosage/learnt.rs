@@ -1,0 +1,162 @@
+//! What a panel has taught, in a form that judges further samples one by one, and can be saved to a file.
+
+use std::collections::BTreeMap;
+
+use itertools::{Itertools, izip};
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::algebra::{Regression, add_combinations, gram};
+use super::chain::Hotspots;
+use super::cohort::{Baseline, Panel};
+use super::genes::Genes;
+use super::noise::Noise;
+use super::outcome::{Finish, Outcome};
+use super::start::{self, Alternation, RIDGE};
+use super::{Input, Platform};
+use crate::base::{Problem, Result};
+use crate::genome::Build;
+use crate::stats::symmetric_eigen;
+
+/// The first bytes of a saved reference.
+pub const REFERENCE_SIGNATURE: &[u8] = b"karyolens reference\n";
+/// Raise it whenever the layout of [`Learnt`] or the meaning of its numbers changes.
+const VERSION: u8 = 1;
+const MOST_FACTORS: usize = 40;
+const PASSES: usize = 3;
+
+/// The neutral expression, noise and co-expression of a panel's genes.
+#[derive(Serialize, Deserialize)]
+pub struct Learnt {
+    build: Build,
+    platform: Platform,
+    /// The numbers of tumours and of normals that it was learnt from.
+    pub sources: (usize, usize),
+    /// The genes.
+    pub genes: Genes,
+    neutral: Vec<f32>,
+    is_atlas_baseline: bool,
+    /// What the atlas leaves unexplained of the neutral levels, and then the patterns of co-expression.
+    factors: Vec<Vec<f32>>,
+    noise: Noise,
+    hotspots: Hotspots,
+    finish: Finish,
+}
+
+impl Learnt {
+    /// What a fitted panel of these values has to pass on.
+    pub fn from_panel(input: &Input, panel: &Panel, finish: Finish) -> Self {
+        let genes = panel.genes;
+        let filled = |values: &&[f32]| {
+            izip!(genes.departure(values, &genes.levels), &genes.levels).map(|(rest, level)| rest + level).collect_vec()
+        };
+        let neutral = genes.mean_of(&panel.corrected(&panel.values.iter().map(filled).collect_vec()));
+        let mut residuals = panel.residuals();
+        let mean = genes.mean_of(&residuals);
+        residuals.iter_mut().for_each(|rest| izip!(rest, &mean).for_each(|(value, mean)| *value -= mean));
+        let (count, products) = (residuals.len(), gram(&residuals, &panel.noise.weights(&genes.layout)));
+        let axes = symmetric_eigen(products.view()).map_or_else(|| Array2::eye(count), |(_, axes)| axes);
+        let kept = MOST_FACTORS.min(count - 1).min(genes.layout.genes() / 20);
+        let mut factors = vec![vec![0.0; mean.len()]; kept];
+        add_combinations(&mut factors, axes.t(), &residuals);
+        let is_atlas_baseline = panel.baseline == Baseline::Atlas;
+        factors.extend(is_atlas_baseline.then_some(mean));
+        Self {
+            build: input.genome.build,
+            platform: input.platform,
+            sources: (panel.tumours, count - panel.tumours),
+            genes: genes.clone(),
+            neutral,
+            is_atlas_baseline,
+            factors,
+            noise: panel.noise.clone(),
+            hotspots: panel.hotspots().for_outsiders(),
+            finish,
+        }
+    }
+
+    /// The file: signature, version, checksum and content.
+    pub fn to_bytes(&self) -> Option<Vec<u8>> {
+        let content = postcard::to_stdvec(self).ok()?;
+        Some([REFERENCE_SIGNATURE, &[VERSION], &Sha256::digest(&content), &content].concat())
+    }
+
+    /// Opens a file, for use on this input.
+    pub fn from_bytes(bytes: &[u8], input: &Input) -> Result<Self> {
+        let damaged = || Problem::refusal("The saved reference is damaged or cut short. Copy or save it again.");
+        let (&version, rest) =
+            bytes.strip_prefix(REFERENCE_SIGNATURE).and_then(<[u8]>::split_first).ok_or_else(damaged)?;
+        if version != VERSION {
+            return Err(Problem::refusal(format!(
+                "The saved reference has format version {version}, and this Karyolens reads version {VERSION}. Analyse \
+                 the reference samples again and save a new one."
+            )));
+        }
+        let (checksum, content) = rest.split_at_checked(32).ok_or_else(damaged)?;
+        let is_whole = Sha256::digest(content)[..] == *checksum;
+        let learnt: Self = is_whole.then(|| postcard::from_bytes(content).ok()).flatten().ok_or_else(damaged)?;
+        if learnt.platform != input.platform {
+            return Err(Problem::refusal(format!(
+                "The saved reference was made from {}, but these samples are {}. Leave it out, or use one from the same \
+                 platform.",
+                describe(learnt.platform),
+                describe(input.platform)
+            )));
+        }
+        if learnt.build != input.genome.build {
+            let (saved, current) = (learnt.build.name(), input.genome.build.name());
+            let message =
+                format!("The saved reference was made on the genome {saved}, but these samples are on {current}.");
+            return Err(Problem::question(message, "genome", [(saved, format!("Place the samples on {saved}"))]));
+        }
+        Ok(learnt)
+    }
+
+    /// The row of the input that holds each gene.
+    pub fn rows_in(&self, input: &Input) -> Vec<Option<usize>> {
+        let rows: BTreeMap<_, _> = izip!(&input.probes.names, &input.probes.loci).zip(0..).collect();
+        izip!(&self.genes.probes.names, &self.genes.probes.loci).map(|gene| rows.get(&gene).copied()).collect()
+    }
+}
+
+fn describe(platform: Platform) -> &'static str {
+    match platform {
+        Platform::Sequencing => "RNA sequencing",
+        Platform::Array => "array intensities",
+        Platform::Centred => "centred ratios",
+    }
+}
+
+/// Judges samples against what was learnt. No sample's result depends on another.
+#[derive(Serialize, Deserialize)]
+pub struct Judge {
+    learnt: Learnt,
+    regression: Regression,
+}
+
+impl Judge {
+    /// Prepares the regression on covariates and factors.
+    pub fn new(mut learnt: Learnt) -> Self {
+        let (mut columns, _) = learnt.genes.covariates(learnt.is_atlas_baseline);
+        columns.append(&mut learnt.factors);
+        Self { regression: Regression::new(columns, learnt.noise.weights(&learnt.genes.layout), RIDGE), learnt }
+    }
+
+    /// The outcomes of samples with a value for each gene.
+    pub fn outcomes(&self, samples: Vec<Vec<f32>>) -> Vec<Outcome> {
+        let Learnt { genes, neutral, noise, hotspots, finish, .. } = &self.learnt;
+        let values = samples.iter().map(Vec::as_slice).collect_vec();
+        let mut rests = values.iter().map(|values| genes.departure(values, neutral)).collect_vec();
+        let guesses = start::first_guess(&genes.layout, &rests, &self.regression.weights);
+        let residuals = izip!(&rests, &guesses).map(|(rest, track)| noise.residual(rest, &track.levels)).collect();
+        self.regression.subtract_fits(residuals, &mut rests);
+        let mut tracks = start::first_guess(&genes.layout, &rests, &self.regression.weights);
+        let alternation = Alternation { layout: &genes.layout, noise, regression: &self.regression };
+        let passes = (0..PASSES).map(|_| alternation.pass(&values, &mut rests, &mut tracks, hotspots));
+        let observations = passes.fold(Vec::new(), |_, latest| latest);
+        izip!(values, tracks, observations)
+            .map(|(values, track, seen)| finish.outcome(genes, values, &track.levels, &seen))
+            .collect()
+    }
+}

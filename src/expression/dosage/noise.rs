@@ -1,0 +1,83 @@
+//! How noisy each gene is, and how strongly it follows its copy number.
+
+use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
+
+use super::layout::Layout;
+
+/// The median square of Student's t with 5 degrees of freedom.
+const MEDIAN_SQUARE: f32 = 0.53;
+/// Neighbouring genes share some noise, so each counts for less than an independent one would.
+const TEMPER: f32 = 0.7;
+/// Even a sample's exact copy is given this much variance.
+const LEAST_VARIANCE: f32 = 1e-3;
+/// Regressions see residuals clipped at this many standard deviations.
+const CLIP: f32 = 2.5;
+
+/// The noise model that all samples share; each has only its own scale.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Noise {
+    /// Each gene's variance, relative to the median gene.
+    pub variance: Vec<f32>,
+    /// The change in each gene's log2 expression for a unit of log2 copy number.
+    pub response: Vec<f32>,
+}
+
+/// One sample's evidence on copy number.
+#[derive(Default)]
+pub struct Observation {
+    /// The log2 ratio that each gene suggests.
+    pub ratios: Vec<f32>,
+    /// The weight of each; 0 where the gene is missing.
+    pub precision: Vec<f32>,
+    /// The standard deviation of the median gene.
+    pub noise: f32,
+}
+
+impl Noise {
+    /// Sets the variances, on any scale.
+    pub fn set_variance(&mut self, layout: &Layout, variance: Vec<f32>) {
+        let typical = layout.typical(|gene| variance[gene]).max(f32::MIN_POSITIVE);
+        self.variance = variance.into_iter().map(|variance| (variance / typical).max(0.05)).collect();
+    }
+
+    /// The genes' weights in a regression.
+    pub fn weights(&self, layout: &Layout) -> Vec<f32> {
+        izip!(&layout.independence, &self.variance).map(|(share, variance)| share / variance).collect()
+    }
+
+    /// Expression less what these copy numbers explain.
+    pub fn residual(&self, expression: &[f32], levels: &[f32]) -> Vec<f32> {
+        izip!(expression, levels, &self.response).map(|(value, level, response)| value - response * level).collect()
+    }
+
+    /// A sample's variance at the median gene. `values` tells which genes are missing.
+    pub fn scale(&self, layout: &Layout, residual: &[f32], values: &[f32]) -> f32 {
+        let square = |gene: usize| residual[gene] * residual[gene] / self.variance[gene];
+        let typical = layout.typical(|gene| if values[gene].is_nan() { f32::NAN } else { square(gene) });
+        (typical / MEDIAN_SQUARE).max(LEAST_VARIANCE)
+    }
+
+    /// A residual with its outliers pulled in, and 0 at missing genes.
+    pub fn clipped(&self, layout: &Layout, mut residual: Vec<f32>, values: &[f32]) -> Vec<f32> {
+        let scale = self.scale(layout, &residual, values);
+        for (residual, variance, value) in izip!(&mut residual, &self.variance, values) {
+            let limit = if value.is_nan() { 0.0 } else { CLIP * (scale * variance).sqrt() };
+            *residual = residual.min(limit).max(-limit);
+        }
+        residual
+    }
+
+    /// The evidence in a residual about these levels.
+    pub fn observe(&self, layout: &Layout, residual: &[f32], levels: &[f32], values: &[f32]) -> Observation {
+        let scale = self.scale(layout, residual, values);
+        let precision = |(share, variance, response, value): (&f32, &f32, &f32, &f32)| {
+            if value.is_nan() { 0.0 } else { TEMPER * share * response * response / (scale * variance) }
+        };
+        Observation {
+            ratios: izip!(levels, residual, &self.response).map(|(level, rest, slope)| level + rest / slope).collect(),
+            precision: izip!(&layout.independence, &self.variance, &self.response, values).map(precision).collect_vec(),
+            noise: scale.sqrt(),
+        }
+    }
+}

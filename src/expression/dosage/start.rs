@@ -1,0 +1,94 @@
+//! A first profile for each sample, from the atlas and the normals alone.
+
+use itertools::{Itertools, izip};
+
+use super::algebra::Regression;
+use super::chain::{Chain, Hotspots, Track};
+use super::genes::Genes;
+use super::layout::Layout;
+use super::noise::{Noise, Observation};
+
+/// The ridge on covariates, in genes.
+pub const RIDGE: f64 = 30.0;
+/// The ridge on the covariates of variance, which only nudge the prior towards the platform at hand.
+const VARIANCE_RIDGE: f64 = 10_000.0;
+/// Arm means hold some error, so they are shrunk before they serve as a first guess.
+const FIRST_GUESS_SHARE: f32 = 0.8;
+
+/// The tracks that follow the means of whole arms.
+pub fn first_guess(layout: &Layout, rests: &[Vec<f32>], weights: &[f32]) -> Vec<Track> {
+    let guess = |rest: &Vec<f32>| layout.arm_means(rest, weights).into_iter().map(|(mean, _)| FIRST_GUESS_SHARE * mean);
+    rests.iter().map(|rest| Track::new(layout.spread(guess(rest)))).collect()
+}
+
+/// Fits the covariates to samples whose arms may be gained or lost, and subtracts them.
+/// The core goes first, since the many other covariates could absorb some of an arm's change.
+pub fn remove_covariates(
+    layout: &Layout,
+    noise: &Noise,
+    (columns, core): (&[Vec<f32>], usize),
+    weights: Vec<f32>,
+    rests: &mut [Vec<f32>],
+) -> Vec<Track> {
+    Regression::new(columns[..core].to_vec(), weights.clone(), RIDGE).subtract_fits(rests.to_vec(), rests);
+    let tracks = first_guess(layout, rests, &weights);
+    let residuals = izip!(&*rests, &tracks).map(|(rest, track)| noise.residual(rest, &track.levels)).collect();
+    Regression::new(columns.to_vec(), weights.clone(), RIDGE).subtract_fits(residuals, rests);
+    first_guess(layout, rests, &weights)
+}
+
+/// Adapts the prior variances to the residuals of this platform and depth, as a smooth function of the covariates.
+pub fn adapt_variance(genes: &Genes, noise: &mut Noise, core: &[Vec<f32>], residuals: &[(Vec<f32>, &[f32])]) {
+    let layout = &genes.layout;
+    let mut sizes = vec![0.0; layout.genes()];
+    for (residual, values) in residuals {
+        let scale = noise.scale(layout, residual, values);
+        for (size, residual, variance, value) in izip!(&mut sizes, residual, &noise.variance, *values) {
+            *size += if value.is_nan() { 0.9 } else { (residual.abs() / (scale * variance).sqrt()).min(3.0) };
+        }
+    }
+    let typical = (crate::stats::mean(&sizes) as f32).max(1e-9);
+    let excess = sizes.iter().map(|size| size / typical - 1.0).collect_vec();
+    let own = [
+        noise.variance.iter().map(|&variance| 3.0 * libm::logf(variance)).collect(),
+        noise.response.iter().map(|response| 25.0 * (0.9 - response)).collect(),
+    ];
+    let smooth = Regression::new([core, &own].concat(), layout.independence.clone(), VARIANCE_RIDGE);
+    let unexplained = smooth.residual(excess.clone());
+    let adapted = izip!(&noise.variance, excess, unexplained).map(|(v, all, rest)| v * libm::expf(2.0 * (all - rest)));
+    noise.set_variance(layout, adapted.collect());
+}
+
+/// Alternates between a regression and the hidden Markov model, for samples that each stand alone.
+pub struct Alternation<'a> {
+    /// The genes.
+    pub layout: &'a Layout,
+    /// Their noise.
+    pub noise: &'a Noise,
+    /// What predicts a sample of even copy number.
+    pub regression: &'a Regression,
+}
+
+impl Alternation<'_> {
+    /// Refits the regression to what the tracks leave of `rests`, subtracts it, and updates the tracks.
+    pub fn pass(
+        &self,
+        values: &[&[f32]],
+        rests: &mut [Vec<f32>],
+        tracks: &mut [Track],
+        hotspots: &Hotspots,
+    ) -> Vec<Observation> {
+        let Self { layout, noise, regression } = self;
+        let clipped = |(rest, track, values): (&Vec<f32>, &Track, &&[f32])| {
+            noise.clipped(layout, noise.residual(rest, &track.levels), values)
+        };
+        regression.subtract_fits(izip!(&*rests, &*tracks, values).map(clipped).collect(), rests);
+        let mut chain = Chain::new(layout);
+        let update = |(rest, track, values): (&Vec<f32>, &mut Track, &&[f32])| {
+            let seen = noise.observe(layout, &noise.residual(rest, &track.levels), &track.levels, values);
+            chain.smooth(track, &seen.ratios, &seen.precision, hotspots);
+            seen
+        };
+        izip!(&*rests, tracks, values).map(update).collect()
+    }
+}
