@@ -1,0 +1,58 @@
+// Writes target/release/karyolens, and dist/karyolens.html with the module, scripts and styles inside it.
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+import { commandLine, output, page, root, run } from "./shell.js";
+
+const SIZE_BUDGET = 8_000_000;
+const generated = join(root, "www", "generated");
+
+/**
+ * @param {string} entry
+ * @param {Record<string, string>} define
+ */
+function bundle(entry, define = {}) {
+  const { outputFiles } = buildSync({
+    entryPoints: [join(root, "www", entry)],
+    bundle: true,
+    minify: true,
+    write: false,
+    target: ["chrome123", "firefox121", "safari17.5"],
+    define,
+  });
+  return outputFiles[0]?.text ?? "";
+}
+
+if (!process.argv.includes("--page-only")) {
+  run("cargo", "build", "--locked", "--release");
+  run("cargo", "rustc", "--locked", "--release", "--lib", "--crate-type", "cdylib", "--target", "wasm32-unknown-unknown");
+  const module = join(root, "target", "wasm32-unknown-unknown", "release", "karyolens.wasm");
+  run("wasm-bindgen", module, "--target", "web", "--omit-default-module-path", "--remove-name-section", "--out-dir", generated);
+  writeFileSync(join(generated, "protocol.d.ts"), output(commandLine, "print", "types"));
+}
+
+const script = bundle("main.ts", { WORKER_SOURCE: JSON.stringify(bundle("worker/main.ts")) });
+const policy = [
+  "default-src 'none'",
+  `script-src 'sha256-${createHash("sha256").update(script).digest("base64")}' 'wasm-unsafe-eval'`,
+  "worker-src blob:",
+  "style-src 'unsafe-inline'",
+  "img-src data: blob:",
+  "form-action 'none'",
+  "base-uri 'none'",
+];
+/** @type {Record<string, string>} */
+const parts = {
+  policy: policy.join("; "),
+  style: `<style>${bundle("styles/main.css")}</style>`,
+  module: gzipSync(readFileSync(join(generated, "karyolens_bg.wasm")), { level: 9 }).toString("base64"),
+  script: `<script>${script}</script>`,
+};
+const html = readFileSync(join(root, "www", "index.html"), "utf8").replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name] ?? "");
+mkdirSync(dirname(page), { recursive: true });
+writeFileSync(page, html);
+const size = Buffer.byteLength(html);
+console.log(`dist/karyolens.html: ${(size / 1e6).toFixed(2)} MB`);
+if (size > SIZE_BUDGET) throw new Error(`The page is over its budget of ${SIZE_BUDGET / 1e6} MB.`);

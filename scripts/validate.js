@@ -1,0 +1,12 @@
+// Checks results against real data and reference outputs, and prints the figures.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { run } from "./shell.js";
+
+const [folder = process.env.KARYOLENS_DATA, ...filters] = process.argv.slice(2);
+if (!folder || !existsSync(resolve(folder, "expression"))) {
+  console.error("Usage: npm run validate DATA_FOLDER [TEST_NAME]\ndocs/accuracy.md says what the folder holds.");
+  process.exit(2);
+}
+process.env.KARYOLENS_DATA = resolve(folder);
+run("cargo", "test", "--locked", "--test", "validation", "--", "--nocapture", "--test-threads=1", ...filters);
