@@ -27,9 +27,28 @@ function bundle(entry, define = {}) {
 
 if (!process.argv.includes("--page-only")) {
   run("cargo", "build", "--locked", "--release");
-  run("cargo", "rustc", "--locked", "--release", "--lib", "--crate-type", "cdylib", "--target", "wasm32-unknown-unknown");
+  run(
+    "cargo",
+    "rustc",
+    "--locked",
+    "--release",
+    "--lib",
+    "--crate-type",
+    "cdylib",
+    "--target",
+    "wasm32-unknown-unknown",
+  );
   const module = join(root, "target", "wasm32-unknown-unknown", "release", "karyolens.wasm");
-  run("wasm-bindgen", module, "--target", "web", "--omit-default-module-path", "--remove-name-section", "--out-dir", generated);
+  run(
+    "wasm-bindgen",
+    module,
+    "--target",
+    "web",
+    "--omit-default-module-path",
+    "--remove-name-section",
+    "--out-dir",
+    generated,
+  );
   writeFileSync(join(generated, "protocol.d.ts"), output(commandLine, "print", "types"));
 }
 
@@ -50,7 +69,10 @@ const parts = {
   module: gzipSync(readFileSync(join(generated, "karyolens_bg.wasm")), { level: 9 }).toString("base64"),
   script: `<script>${script}</script>`,
 };
-const html = readFileSync(join(root, "www", "index.html"), "utf8").replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name] ?? "");
+const html = readFileSync(join(root, "www", "index.html"), "utf8").replace(
+  /\{\{(\w+)\}\}/g,
+  (_, name) => parts[name] ?? "",
+);
 mkdirSync(dirname(page), { recursive: true });
 writeFileSync(page, html);
 const size = Buffer.byteLength(html);

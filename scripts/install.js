@@ -14,12 +14,24 @@ function installBuildTools() {
   const lock = readFileSync(join(root, "Cargo.lock"), "utf8");
   const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(lock)?.[1] ?? "";
   if (output("wasm-bindgen", "--version").trim() !== `wasm-bindgen ${version}`) {
-    run("cargo", "install", `wasm-bindgen-cli@${version}`, "--locked", "--debug", "--bin", "wasm-bindgen", "--root", tools);
+    run(
+      "cargo",
+      "install",
+      `wasm-bindgen-cli@${version}`,
+      "--locked",
+      "--debug",
+      "--bin",
+      "wasm-bindgen",
+      "--root",
+      tools,
+    );
   }
 }
 
 function installBrowsers() {
-  const missing = [!findBrowser("chromium") && "chromium", !findBrowser("firefox") && "firefox-esr"].filter((name) => name !== false);
+  const missing = [!findBrowser("chromium") && "chromium", !findBrowser("firefox") && "firefox-esr"].filter(
+    (name) => name !== false,
+  );
   if (missing.length === 0) return;
   if (process.getuid?.() === 0 && output("apt-get", "--version")) {
     run("apt-get", "update", "-qq");

@@ -17,7 +17,11 @@ process.env.PATH = `${join(tools, "bin")}${delimiter}${process.env.PATH}`;
  * @param {string[]} args
  */
 export function run(command, ...args) {
-  const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit", shell: windows && command === "npm" });
+  const { status, error } = spawnSync(command, args, {
+    cwd: root,
+    stdio: "inherit",
+    shell: windows && command === "npm",
+  });
   if (status !== 0) {
     console.error(`${command} ${args.join(" ")} failed${error ? `: ${error.message}` : ""}`);
     process.exit(status ?? 1);
@@ -34,7 +38,12 @@ export function output(command, ...args) {
 }
 
 const BROWSERS = {
-  chromium: ["chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"],
+  chromium: [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  ],
   firefox: ["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"],
 };
 

@@ -24,7 +24,11 @@ export function refill(parent: Element, ...children: Child[]): void {
   if (focused) parent.querySelector<HTMLElement>(`[name="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
-export function button(text: string, onclick: () => void, properties: Partial<HTMLButtonElement> = {}): HTMLButtonElement {
+export function button(
+  text: string,
+  onclick: () => void,
+  properties: Partial<HTMLButtonElement> = {},
+): HTMLButtonElement {
   return element("button", { type: "button", onclick, ...properties }, text);
 }
 

@@ -97,7 +97,9 @@ export class Engine {
     } else if (message.isPanic) {
       this.fail(`Karyolens hit a bug, and stopped rather than go on wrongly. Please report it: ${message.cause}`);
     } else {
-      this.fail(`A worker stopped, most likely for lack of memory (${message.cause}). The command line, karyolens analyze, takes larger input.`);
+      this.fail(
+        `A worker stopped, most likely for lack of memory (${message.cause}). The command line, karyolens analyze, takes larger input.`,
+      );
     }
   }
 

@@ -24,7 +24,11 @@ export function renderExports(viewer: Viewer): void {
     item({ type: "project" }, "Project", "Inputs, parameters and edits in one file, to open again"),
     item({ type: "case-report" }, "Report of this case", "The selected sample alone, printable"),
     (summary?.samples.length ?? 0) > 1 && item({ type: "report" }, "Report of the cohort", "Every view, printable"),
-    item({ type: "deidentified" }, "De-identified results", "Coded samples; no file names, sheet text, notes or inputs"),
+    item(
+      { type: "deidentified" },
+      "De-identified results",
+      "Coded samples; no file names, sheet text, notes or inputs",
+    ),
     item({ type: "code-key" }, "Key to the codes", "For you to keep, never to share"),
     summary?.has_reference && item({ type: "reference" }, "Reference", "Judge later patients against these normals"),
   );

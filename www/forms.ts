@@ -19,14 +19,21 @@ function options(session: Session, parameter: Parameter): [string, string][] {
   const lists = { ...summary, samples: summary?.samples.map(([name]) => name) };
   const names = (parameter.names && lists[parameter.names]) || [];
   const fixed = parameter.options.map(([value]) => value);
-  return [...parameter.options, ...names.filter((name) => !fixed.includes(name)).map((name): [string, string] => [name, name])];
+  return [
+    ...parameter.options,
+    ...names.filter((name) => !fixed.includes(name)).map((name): [string, string] => [name, name]),
+  ];
 }
 
 function checklist(session: Session, parameter: Parameter, offered: [string, string][]): HTMLElement {
   const chosen = split_list(session.value(parameter.flag));
   const boxes = offered.map(([value, label]) => {
     const others = chosen.filter((each) => each !== value);
-    const box = element("input", { type: "checkbox", name: `${parameter.flag} ${value}`, checked: chosen.includes(value) });
+    const box = element("input", {
+      type: "checkbox",
+      name: `${parameter.flag} ${value}`,
+      checked: chosen.includes(value),
+    });
     box.onchange = () => session.set(parameter.flag, join_list(box.checked ? [...others, value] : others));
     return element("label", {}, box, label);
   });
@@ -39,13 +46,15 @@ function input(session: Session, parameter: Parameter): HTMLInputElement | HTMLS
   const set = (text: string): Promise<void> => session.set(flag, text);
   if (control === "choice" || (control === "text" && parameter.names && session.summary)) {
     for (const extra of [value, parameter.default]) {
-      if (!offered.some(([each]) => each === extra)) offered.unshift([extra, { auto: "Automatic", "": "None" }[extra] ?? extra]);
+      if (!offered.some(([each]) => each === extra))
+        offered.unshift([extra, { auto: "Automatic", "": "None" }[extra] ?? extra]);
     }
     return menu(offered, value, set);
   }
   const box = element("input", { placeholder: parameter.default, value: value === "auto" ? "" : value });
   if (control === "switch") Object.assign(box, { type: "checkbox", checked: value === "true" });
-  if (control === "number") Object.assign(box, { type: "number", step: "any" }, range && { min: range[0], max: range[1] });
+  if (control === "number")
+    Object.assign(box, { type: "number", step: "any" }, range && { min: range[0], max: range[1] });
   box.onchange = () => box.reportValidity() && set(control === "switch" ? String(box.checked) : box.value.trim());
   return box;
 }
@@ -54,16 +63,36 @@ function input(session: Session, parameter: Parameter): HTMLInputElement | HTMLS
 export function field(session: Session, parameter: Parameter): HTMLElement {
   const { flag, label, unit, range } = parameter;
   const limits = range ? ` From ${range[0]} to ${range[1]}.` : "";
-  const help = element("p", { id: `help-${nextHelpId++}`, className: "help", hidden: true }, `${parameter.help}${limits} (--${flag})`);
-  const toggle = button("?", () => help.toggleAttribute("hidden"), { className: "why", ariaLabel: `Explain ${label}`, title: parameter.help });
+  const help = element(
+    "p",
+    { id: `help-${nextHelpId++}`, className: "help", hidden: true },
+    `${parameter.help}${limits} (--${flag})`,
+  );
+  const toggle = button("?", () => help.toggleAttribute("hidden"), {
+    className: "why",
+    ariaLabel: `Explain ${label}`,
+    title: parameter.help,
+  });
   const className = `field ${parameter.control}${flag in session.job.settings ? " changed" : ""}`;
   const offered = options(session, parameter);
   if (parameter.control === "list" && offered.length > 0) {
-    return element("div", { className }, element("span", {}, label), toggle, checklist(session, parameter, offered), help);
+    return element(
+      "div",
+      { className },
+      element("span", {}, label),
+      toggle,
+      checklist(session, parameter, offered),
+      help,
+    );
   }
   const control = Object.assign(input(session, parameter), { name: flag, id: `${help.id}-control` });
   control.setAttribute("aria-describedby", help.id);
-  const caption = element("label", { htmlFor: control.id }, label, unit && element("span", { className: "unit" }, ` ${unit}`));
+  const caption = element(
+    "label",
+    { htmlFor: control.id },
+    label,
+    unit && element("span", { className: "unit" }, ` ${unit}`),
+  );
   return element("div", { className }, caption, toggle, control, help);
 }
 

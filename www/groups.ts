@@ -10,7 +10,11 @@ export function openGroups(session: Session): void {
   const assign = (group: string): void => {
     if (list.selectedOptions.length === 0) return list.focus();
     dialog.close();
-    void session.assign("assign", Array.from(list.selectedOptions, (option) => option.value), group);
+    void session.assign(
+      "assign",
+      Array.from(list.selectedOptions, (option) => option.value),
+      group,
+    );
   };
   const other = element("input", { placeholder: "Another group", ariaLabel: "Another group" });
   other.onchange = () => assign(other.value.trim());
@@ -18,10 +22,19 @@ export function openGroups(session: Session): void {
   fill(
     dialog,
     element("h2", {}, "Assign groups"),
-    element("p", {}, "Click samples, with Shift or Ctrl for several, and then their group. Normals serve as the reference."),
+    element(
+      "p",
+      {},
+      "Click samples, with Shift or Ctrl for several, and then their group. Normals serve as the reference.",
+    ),
     list,
     element("div", { className: "row" }, ...known, other),
-    element("div", { className: "row" }, button("Undo for these samples", () => assign("")), button("Close", () => dialog.close())),
+    element(
+      "div",
+      { className: "row" },
+      button("Undo for these samples", () => assign("")),
+      button("Close", () => dialog.close()),
+    ),
   );
   dialog.showModal();
 }

@@ -65,8 +65,8 @@ function connect(session: Session): void {
     session.engine.restart();
     session.interrupted("Cancelled.", "idle");
   };
-  onhashchange = followAddress;
-  onbeforeunload = (event) => void (session.hasUnsavedEdits && event.preventDefault());
+  self.onhashchange = followAddress;
+  self.onbeforeunload = (event) => void (session.hasUnsavedEdits && event.preventDefault());
   document.onkeydown = (event) => {
     const isTyping = event.target instanceof HTMLInputElement;
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping) void session.undo();
@@ -86,16 +86,21 @@ async function start(): Promise<Session> {
   connect(session);
   const demos = session.catalogue.demos.map(([name, label], index) => {
     const card = button("", () => session.openDemo(name));
-    fill(card, element("strong", {}, index === 0 ? "Try the demo" : `Example: a ${name}`), element("span", { className: "small" }, label));
+    fill(
+      card,
+      element("strong", {}, index === 0 ? "Try the demo" : `Example: a ${name}`),
+      element("span", { className: "small" }, label),
+    );
     return card;
   });
   fill(part("demos"), ...demos);
   return session;
 }
 
-onunhandledrejection = (event) => {
+self.onunhandledrejection = (event) => {
   event.preventDefault();
-  if (!(event.reason instanceof Interrupted)) showMessage(event.reason instanceof Error ? event.reason.message : String(event.reason), "error");
+  if (!(event.reason instanceof Interrupted))
+    showMessage(event.reason instanceof Error ? event.reason.message : String(event.reason), "error");
 };
 part("open-privacy").onclick = () => part<HTMLDialogElement>("privacy").showModal();
 part("close-privacy").onclick = () => part<HTMLDialogElement>("privacy").close();

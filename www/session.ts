@@ -100,7 +100,8 @@ export class Session {
   }
 
   edit(edit: Edit): Promise<void> {
-    const place = ({ sample, chromosome, start, end, is_gain }: Edit): string => JSON.stringify([sample, chromosome, start, end, is_gain]);
+    const place = ({ sample, chromosome, start, end, is_gain }: Edit): string =>
+      JSON.stringify([sample, chromosome, start, end, is_gain]);
     const others = this.job.review.filter((other) => place(other) !== place(edit));
     this.earlierReviews.push(this.job.review);
     return this.run({ ...this.job, review: edit.decision === "undecided" && !edit.note ? others : [...others, edit] });
@@ -132,7 +133,11 @@ export class Session {
     this.analysed = undefined;
     const actions: [string, () => void][] = this.job.files.length > 0 ? [["Run again", () => this.run(this.job)]] : [];
     if (earlier && earlier !== this.job) actions.push(["Go back to before this change", () => this.run(earlier)]);
-    showMessage(actions.length > 0 ? `${explanation} Your files, parameters and edits are kept.` : explanation, state, actions);
+    showMessage(
+      actions.length > 0 ? `${explanation} Your files, parameters and edits are kept.` : explanation,
+      state,
+      actions,
+    );
     void this.onChange();
   }
 
@@ -146,7 +151,10 @@ export class Session {
     setState("working");
     if (!this.analysed) void this.onChange();
     try {
-      const { summary } = await this.engine.ask({ type: "analyze", settings: job.settings, review: job.review }, job.files);
+      const { summary } = await this.engine.ask(
+        { type: "analyze", settings: job.settings, review: job.review },
+        job.files,
+      );
       this.analysed = { job, summary };
       if (this.job !== job) return;
       await this.onChange();

@@ -13,9 +13,15 @@ function fileItem(session: Session, file: LoadedFile, index: number): HTMLElemen
   const prefix = `${file.name}=`;
   const given = split_list(session.value("kind")).findLast((item) => item.startsWith(prefix));
   const kinds = (session.parameter("kind")?.options ?? []).filter(([value]) => value !== "auto");
-  const role = menu([["", "Role: detected"], ...kinds], given?.slice(prefix.length) ?? "", (kind) => session.assign("kind", [file.name], kind));
+  const role = menu([["", "Role: detected"], ...kinds], given?.slice(prefix.length) ?? "", (kind) =>
+    session.assign("kind", [file.name], kind),
+  );
   Object.assign(role, { name: `role ${file.name}`, ariaLabel: `Role of ${file.name}` });
-  const remove = button("×", () => session.remove(file), { className: "quiet", ariaLabel: `Remove ${file.name}`, title: "Remove" });
+  const remove = button("×", () => session.remove(file), {
+    className: "quiet",
+    ariaLabel: `Remove ${file.name}`,
+    title: "Remove",
+  });
   const summary = element("p", { className: "small" }, session.summary?.files[index]);
   return element("li", {}, element("strong", {}, file.name), remove, summary, role);
 }
@@ -23,13 +29,19 @@ function fileItem(session: Session, file: LoadedFile, index: number): HTMLElemen
 function noteItem(session: Session, note: Note, withControl: boolean): HTMLElement {
   const parameter = withControl && note.flag ? session.parameter(note.flag) : undefined;
   const text = element("p", {}, element("strong", {}, `${note.topic}. `), note.text);
-  return element("div", { className: note.is_warning ? "note warning" : "note" }, text, parameter && field(session, parameter));
+  return element(
+    "div",
+    { className: note.is_warning ? "note warning" : "note" },
+    text,
+    parameter && field(session, parameter),
+  );
 }
 
 export function renderSidebar(session: Session): void {
   const { summary, job } = session;
   const items = job.files.map((file, index) => fileItem(session, file, index));
-  const folded = (): HTMLElement => element("li", {}, fold("files", `${items.length} files`, element("ul", {}, ...items)));
+  const folded = (): HTMLElement =>
+    element("li", {}, fold("files", `${items.length} files`, element("ul", {}, ...items)));
   refill(part("files"), ...(items.length > MOST_FILES_SHOWN ? [folded()] : items));
 
   const notes = summary?.notes ?? [];
@@ -44,6 +56,7 @@ export function renderSidebar(session: Session): void {
     ...group,
     parameters: group.parameters.filter((parameter) => !elsewhere.has(parameter.flag)),
   }));
-  const byGroup = (): Node[] => groups.map((group) => fold(group.title, group.title, ...form(session, group.title, [group])));
+  const byGroup = (): Node[] =>
+    groups.map((group) => fold(group.title, group.title, ...form(session, group.title, [group])));
   refill(part("parameters"), ...(summary ? form(session, "main", groups) : byGroup()));
 }

@@ -8,7 +8,9 @@ import { LESSON, type Viewer } from "./viewer";
 function renderTabs(viewer: Viewer): void {
   const { catalogue, summary } = viewer.session;
   const isLesson = viewer.screen === LESSON;
-  const entries = isLesson ? catalogue.lessons : (summary?.screens.map(({ name, label }) => [name, label] as const) ?? []);
+  const entries = isLesson
+    ? catalogue.lessons
+    : (summary?.screens.map(({ name, label }) => [name, label] as const) ?? []);
   const current = isLesson ? (viewer.selection[LESSON] ?? entries[0]?.[0]) : viewer.screen;
   const tabs = entries.map(([name, label], index) => {
     const tab = button(label, () => (isLesson ? viewer.pick(LESSON, name) : viewer.open(name)), {
@@ -39,7 +41,10 @@ export function renderToolbar(viewer: Viewer): void {
   const warnings = session.summary?.notes.filter((note) => note.is_warning) ?? [];
   refill(part("warnings"), isFirstScreen && noteList(warnings));
   const groups = session.summary?.screens.find(({ name }) => name === viewer.screen)?.parameters ?? [];
-  refill(part("view-parameters"), groups.length > 0 && fold(viewer.screen, "Parameters of this view", ...form(session, viewer.screen, groups)));
+  refill(
+    part("view-parameters"),
+    groups.length > 0 && fold(viewer.screen, "Parameters of this view", ...form(session, viewer.screen, groups)),
+  );
 }
 
 export function connectToolbar(viewer: Viewer): void {
@@ -51,7 +56,11 @@ export function connectToolbar(viewer: Viewer): void {
     if (key !== "Enter") return;
     if (!search.value.trim()) return viewer.zoom(null);
     try {
-      const { link } = await viewer.session.engine.ask({ type: "search", text: search.value, selection: viewer.selection });
+      const { link } = await viewer.session.engine.ask({
+        type: "search",
+        text: search.value,
+        selection: viewer.selection,
+      });
       await viewer.follow(link);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -54,7 +54,8 @@ export class Viewer {
     const container = part("view");
     for (const { view } of old) view.element.remove();
     this.shown.forEach(({ view }, index) => {
-      if (container.children[index] !== view.element) container.insertBefore(view.element, container.children[index] ?? null);
+      if (container.children[index] !== view.element)
+        container.insertBefore(view.element, container.children[index] ?? null);
     });
     await Promise.all(blocks.map((block, index) => this.shown[index]?.view.update(block, index)));
   }

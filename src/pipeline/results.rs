@@ -48,8 +48,11 @@ impl Analysis {
             let folder = if side == 0 { "" } else { "dna/" };
             let mut of_side = views::cohort::tables(&self.scene(side));
             for &step in Step::ALL.iter().filter(|&&step| chosen.wants(step)) {
-                match self.step_tables(step, side, pool).await {
-                    Ok(tables) => of_side.extend(tables),
+                match self.step_results(step, side, pool).await {
+                    Ok((tables, notes)) => {
+                        of_side.extend(tables);
+                        record.notes.extend(notes);
+                    }
                     Err(problem) => record.notes.push(Note::new(format!("No {folder}{step}"), problem.to_string())),
                 }
             }
@@ -77,13 +80,26 @@ impl Analysis {
         Ok((files, record.notes))
     }
 
-    async fn step_tables(&self, step: Step, side: usize, pool: &Pool) -> Result<Vec<Table>> {
+    /// A step's tables, and what it decided.
+    async fn step_results(&self, step: Step, side: usize, pool: &Pool) -> Result<(Vec<Table>, Vec<Note>)> {
         Ok(match step {
-            Step::Segments | Step::Report => Vec::new(),
-            Step::Regions => views::recurrence::region_tables(&self.regions(side, pool).await?.value),
-            Step::Gistic => views::recurrence::gistic_tables(&self.gistic(side, pool).await?.value),
-            Step::Patterns => views::patterns::tables(&self.patterns(side, pool).await?.value),
-            Step::Associations => views::clinical::tables(&self.associations(side, pool).await?.value),
+            Step::Segments | Step::Report => Default::default(),
+            Step::Regions => {
+                let regions = self.regions(side, pool).await?;
+                (views::recurrence::region_tables(&regions), regions.notes.clone())
+            }
+            Step::Gistic => {
+                let gistic = self.gistic(side, pool).await?;
+                (views::recurrence::gistic_tables(&gistic), gistic.notes.clone())
+            }
+            Step::Patterns => {
+                let patterns = self.patterns(side, pool).await?;
+                (views::patterns::tables(&patterns), patterns.notes.clone())
+            }
+            Step::Associations => {
+                let associations = self.associations(side, pool).await?;
+                (views::clinical::tables(&associations), associations.notes.clone())
+            }
         })
     }
 

@@ -2,7 +2,7 @@ use itertools::Itertools;
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
-use super::{Axis, Figure, Ink, Mark, Panel, Viewport};
+use super::{Axis, Figure, Ink, Mark, Panel, Raster, Viewport};
 use crate::genome::{Band, Genome, Locus, Span};
 
 /// The visible stretch of the genome. Panels made from one of these line up, and zoom together in the page.
@@ -51,6 +51,31 @@ impl<'a> GenomeAxis<'a> {
             start = end;
         }
         Mark::boxes(corners, ink)
+    }
+
+    /// `count` points, too many to draw one by one, as shades in a panel of this y range and height.
+    pub fn density(
+        &self,
+        points: impl Iterator<Item = (f64, f64)>,
+        count: usize,
+        (bottom, top): (f64, f64),
+        height: f64,
+        viewport: &Viewport,
+    ) -> Raster {
+        // Cells of this many CSS pixels read as dots.
+        const CELL: f64 = 1.5;
+        let (columns, rows) =
+            ((self.columns as f64 / CELL / viewport.pixel_ratio).ceil() as usize, (height / CELL).ceil() as usize);
+        let mut counts = vec![0.0f32; columns * rows];
+        for (x, y) in points.filter(|(_, y)| (bottom..top).contains(y)) {
+            let column = ((x - self.window.0) / (self.window.1 - self.window.0) * columns as f64) as usize;
+            counts[(((top - y) / (top - bottom) * rows as f64) as usize).min(rows - 1) * columns
+                + column.min(columns - 1)] += 1.0;
+        }
+        let half_dark = (count as f32 / 15_000.0).max(1.0);
+        let shades =
+            counts.into_iter().map(|count| if count > 0.0 { 0.1 + 0.4 * count / (count + half_dark) } else { 0.0 });
+        Raster::graded(columns, shades, (0.0, 1.0), Ink::Shade)
     }
 
     /// The columns that a locus touches: at least one, if it is visible.

@@ -35,7 +35,10 @@ function content(viewer: Viewer, info: BlockInfo, block: number): (Node | undefi
       return [button(`Download: ${info.title}`, () => download(viewer, { type: "table", block }))];
     case "parameters": {
       const fields = element("div", { className: "fields" });
-      fill(fields, ...info.flags.map((flag) => viewer.session.parameter(flag)).map((each) => each && field(viewer.session, each)));
+      fill(
+        fields,
+        ...info.flags.map((flag) => viewer.session.parameter(flag)).map((each) => each && field(viewer.session, each)),
+      );
       return [fields];
     }
     default:

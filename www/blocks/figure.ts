@@ -77,7 +77,11 @@ export class FigureView implements BlockView {
   });
 
   private async savePng(): Promise<void> {
-    const reply = await this.viewer.askAboutBlock({ type: "figure", block: this.block, viewport: this.viewport(PNG_SCALE) });
+    const reply = await this.viewer.askAboutBlock({
+      type: "figure",
+      block: this.block,
+      viewport: this.viewport(PNG_SCALE),
+    });
     if (!reply) return;
     const canvas = element("canvas");
     draw(canvas, reply.bytes, "light", PNG_SCALE);
@@ -85,7 +89,9 @@ export class FigureView implements BlockView {
   }
 
   private panelsAt({ offsetX: x, offsetY: y }: MouseEvent): PanelLayout[] {
-    return this.layout.panels.filter(({ frame }) => x >= frame.left && x < frame.left + frame.width && y >= frame.top && y < frame.top + frame.height);
+    return this.layout.panels.filter(
+      ({ frame }) => x >= frame.left && x < frame.left + frame.width && y >= frame.top && y < frame.top + frame.height,
+    );
   }
 
   private async hintAt(event: MouseEvent): Promise<Hint | null | undefined> {
@@ -110,7 +116,8 @@ export class FigureView implements BlockView {
     this.canvas.style.cursor = hint?.link ? "pointer" : "";
     if (!event || !hint) return;
     fill(tooltip, ...hint.lines.map((line) => element("div", {}, line)));
-    const place = (at: number, size: number, room: number): string => `${at + 14 + size < room ? at + 14 : at - 14 - size}px`;
+    const place = (at: number, size: number, room: number): string =>
+      `${at + 14 + size < room ? at + 14 : at - 14 - size}px`;
     tooltip.style.left = place(event.clientX, tooltip.offsetWidth, innerWidth);
     tooltip.style.top = place(event.clientY, tooltip.offsetHeight, innerHeight);
   });

@@ -12,7 +12,10 @@ export class PickersView implements BlockView {
   constructor(private readonly viewer: Viewer) {}
 
   update({ pickers, subject }: Info<"pickers">): void {
-    const shape = JSON.stringify([subject, pickers.map((each) => (each.kind.type === "slider" ? { ...each, value: "" } : each))]);
+    const shape = JSON.stringify([
+      subject,
+      pickers.map((each) => (each.kind.type === "slider" ? { ...each, value: "" } : each)),
+    ]);
     if (shape !== this.shape) refill(this.element, ...pickers.map((picker) => this.control(picker, subject)));
     this.shape = shape;
     for (const slider of this.element.querySelectorAll<HTMLInputElement>("[type=range]:not(:focus)")) {
@@ -32,7 +35,10 @@ export class PickersView implements BlockView {
     }
     if (kind.type === "slider") {
       const range = { min: String(kind.least), max: String(kind.most), step: String(kind.step) };
-      const [slider, shown] = [element("input", { type: "range", name: key, ...range, value, ariaLabel: label }), element("span", {}, value)];
+      const [slider, shown] = [
+        element("input", { type: "range", name: key, ...range, value, ariaLabel: label }),
+        element("span", {}, value),
+      ];
       slider.oninput = () => {
         shown.textContent = slider.value;
         if (subject === null) void set(slider.value);
@@ -45,7 +51,13 @@ export class PickersView implements BlockView {
       const next = kind.options.at((select.selectedIndex + by) % kind.options.length)?.[0] ?? value;
       return key === "sample" && kind.options.length > 1 && button(text, () => set(next), { name, ariaLabel: name });
     };
-    const controls = element("span", { className: "row" }, select, step("‹", "Previous sample", -1), step("›", "Next sample", 1));
+    const controls = element(
+      "span",
+      { className: "row" },
+      select,
+      step("‹", "Previous sample", -1),
+      step("›", "Next sample", 1),
+    );
     return element("label", {}, caption, controls);
   }
 }

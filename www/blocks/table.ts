@@ -18,7 +18,14 @@ export class TableView implements BlockView {
   readonly element = element(
     "section",
     { className: "card" },
-    element("div", { className: "card-head" }, this.title, this.undo, this.search, button("TSV", () => download(this.viewer, { type: "table", block: this.block }))),
+    element(
+      "div",
+      { className: "card-head" },
+      this.title,
+      this.undo,
+      this.search,
+      button("TSV", () => download(this.viewer, { type: "table", block: this.block })),
+    ),
     this.scroller,
     this.footer,
   );
@@ -50,25 +57,42 @@ export class TableView implements BlockView {
     refill(this.table, head, element("tbody", {}, ...rows.map((row, index) => this.row(row, index))));
     this.undo.hidden = !isReviewable || !this.viewer.session.canUndo;
     const more = button("Show more", () => this.change({ most: 4 * this.query.most }));
-    fill(this.footer, ...(matching > rows.length ? [`${rows.length} of ${matching} rows. `, more] : [matching === 0 && "None."]));
+    fill(
+      this.footer,
+      ...(matching > rows.length ? [`${rows.length} of ${matching} rows. `, more] : [matching === 0 && "None."]),
+    );
   });
 
   private header(name: string, column: number, isNumber: boolean): HTMLElement {
     const { sort_column, is_descending } = this.query;
-    const sort = (): Promise<void> => this.change({ sort_column: column, is_descending: sort_column === column && !is_descending });
+    const sort = (): Promise<void> =>
+      this.change({ sort_column: column, is_descending: sort_column === column && !is_descending });
     const ariaSort = sort_column !== column ? null : is_descending ? "descending" : "ascending";
-    return element("th", { ariaSort, className: isNumber ? "number" : "" }, button(name.replaceAll("_", " "), sort, { name: `sort ${column}` }));
+    return element(
+      "th",
+      { ariaSort, className: isNumber ? "number" : "" },
+      button(name.replaceAll("_", " "), sort, { name: `sort ${column}` }),
+    );
   }
 
   private row({ cells, link, edit }: RowInfo, index: number): HTMLElement {
-    const linked = Math.max(0, cells.findIndex(([text]) => text !== ""));
+    const linked = Math.max(
+      0,
+      cells.findIndex(([text]) => text !== ""),
+    );
     const cell = ([text, isNumber]: [string, boolean], column: number): HTMLElement => {
       const call = /^(gain|amplification)\b/.test(text) ? "gain" : /^(loss|deep deletion)\b/.test(text) ? "loss" : "";
-      const content = link && column === linked ? element("button", { className: "link", name: `row ${index}` }, text) : text;
+      const content =
+        link && column === linked ? element("button", { className: "link", name: `row ${index}` }, text) : text;
       return element("td", { className: isNumber ? "number" : call, title: text.length > 40 ? text : "" }, content);
     };
     const onclick = link && ((): Promise<void> => this.viewer.follow(link));
-    return element("tr", { onclick, className: link ? "linked" : "" }, ...cells.map(cell), edit && this.review(edit, index));
+    return element(
+      "tr",
+      { onclick, className: link ? "linked" : "" },
+      ...cells.map(cell),
+      edit && this.review(edit, index),
+    );
   }
 
   private review(edit: Edit, index: number): HTMLElement {
@@ -83,7 +107,13 @@ export class TableView implements BlockView {
       edit = { ...edit, note: note.value.trim() };
       void session.edit(edit);
     };
-    const controls = element("div", { className: "row" }, decide("Accept", "accepted"), decide("Reject", "rejected"), note);
+    const controls = element(
+      "div",
+      { className: "row" },
+      decide("Accept", "accepted"),
+      decide("Reject", "rejected"),
+      note,
+    );
     return element("td", { onclick: (event) => event.stopPropagation() }, controls);
   }
 }

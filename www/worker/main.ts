@@ -34,7 +34,7 @@ function reportProgress(stage: string, done: number): void {
 let coordinator: Coordinator;
 let queue = Promise.resolve();
 
-onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
+self.onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
   if (message.type === "coordinate") {
     start(message.module);
     coordinator = new Coordinator(message.helpers.map(helperAt), reportProgress);
@@ -48,11 +48,17 @@ onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
     const { id, request, files } = message;
     queue = queue.then(async () => {
       const ids = Uint32Array.from(files, (file) => file.id);
-      const reply = await coordinator.handle(request, ids, files.map((file) => file.name), files.map((file) => file.blob));
+      const reply = await coordinator.handle(
+        request,
+        ids,
+        files.map((file) => file.name),
+        files.map((file) => file.blob),
+      );
       const bytes = reply.type === "figure" ? reply.bytes : reply.type === "export" ? reply.file.bytes : undefined;
       tell({ type: "reply", id, reply }, bytes ? [bytes.buffer] : []);
     });
   }
 };
 
-onunhandledrejection = ({ reason }: PromiseRejectionEvent) => tell({ type: "crash", cause: String(reason), isPanic: false });
+self.onunhandledrejection = ({ reason }: PromiseRejectionEvent) =>
+  tell({ type: "crash", cause: String(reason), isPanic: false });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::genome::{Locus, genes};
 use crate::model::{Assay, Call, Cohort, Sample};
-use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Panel, Raster, Viewport};
+use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Panel, Viewport};
 use crate::present::{Cell, Hint, Plot, Pointer, Table};
 use crate::row;
 use crate::views::cohort::{INTERVAL, Scene};
@@ -150,19 +150,7 @@ fn with_probes(panel: Panel, axis: &GenomeAxis, cohort: &Cohort, sample: &Sample
         };
         return panel.with([dots(false, Ink::Muted), dots(true, Ink::Series(4))]);
     }
-    // Cells of one and a half CSS pixels read as dots.
-    let cell = 1.5 * viewport.pixel_ratio;
-    let (columns, rows) = ((axis.columns as f64 / cell).ceil() as usize, (HEIGHT / 1.5) as usize);
-    let mut counts = vec![0.0f32; columns * rows];
-    for (_, (x, y)) in visible().filter(|(_, (_, y))| (bottom..top).contains(y)) {
-        let column = ((x - axis.window.0) / (axis.window.1 - axis.window.0) * columns as f64) as usize;
-        counts[(((top - y) / (top - bottom) * rows as f64) as usize).min(rows - 1) * columns
-            + column.min(columns - 1)] += 1.0;
-    }
-    let half_dark = (count as f32 / 15_000.0).max(1.0);
-    let shades =
-        counts.into_iter().map(|count| if count > 0.0 { 0.1 + 0.4 * count / (count + half_dark) } else { 0.0 });
-    panel.over(Raster::graded(columns, shades, (0.0, 1.0), Ink::Shade))
+    panel.over(axis.density(visible().map(|(_, point)| point), count, (bottom, top), HEIGHT, viewport))
 }
 
 /// Cancer genes in view, those within focal events first; every gene once there is room.

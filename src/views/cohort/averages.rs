@@ -5,33 +5,32 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Arrangement, Scene, ratio_row};
-use crate::model::Cohort;
+use crate::model::{Cohort, Sample};
 use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Viewport};
 use crate::present::{Hint, Plot, Table};
 use crate::row;
 
-/// The mean log2 ratio of each class in each column.
-fn means(axis: &GenomeAxis, cohort: &Cohort, arrangement: &Arrangement) -> Vec<Vec<f64>> {
-    let mut row = vec![0.0; axis.columns];
-    let class_mean = |members: &[usize]| {
-        let (mut sums, mut counts) = (vec![0.0f32; axis.columns], vec![0.0f32; axis.columns]);
-        for sample in
-            members.iter().map(|&index| &cohort.samples[index]).filter(|sample| !sample.calls.quality.is_too_poor)
-        {
-            ratio_row(axis, sample, &mut row);
-            for ((sum, count), value) in sums.iter_mut().zip(&mut counts).zip(&row) {
-                *sum += if value.is_nan() { 0.0 } else { *value };
-                *count += if value.is_nan() { 0.0 } else { 1.0 };
-            }
+/// The mean log2 ratio in each column, over the samples that are good enough to call.
+pub fn mean_row<'a>(axis: &GenomeAxis, samples: impl Iterator<Item = &'a Sample>) -> Vec<f64> {
+    let [mut row, mut sums, mut counts] = [(); 3].map(|()| vec![0.0f32; axis.columns]);
+    for sample in samples.filter(|sample| !sample.calls.quality.is_too_poor) {
+        ratio_row(axis, sample, &mut row);
+        for ((sum, count), value) in sums.iter_mut().zip(&mut counts).zip(&row) {
+            *sum += if value.is_nan() { 0.0 } else { *value };
+            *count += if value.is_nan() { 0.0 } else { 1.0 };
         }
-        // A mean over the few samples whose segments span a gap would jump.
-        let most = counts.iter().copied().fold(0.0, f32::max);
-        sums.iter()
-            .zip(counts)
-            .map(|(sum, count)| if count > most / 4.0 { f64::from(sum / count) } else { f64::NAN })
-            .collect()
-    };
-    arrangement.classes.iter().map(|(_, places)| &arrangement.order[places.clone()]).map(class_mean).collect()
+    }
+    // A mean over the few samples whose segments span a gap would jump.
+    let most = counts.iter().copied().fold(0.0, f32::max);
+    sums.iter()
+        .zip(counts)
+        .map(|(sum, count)| if count > most / 4.0 { f64::from(sum / count) } else { f64::NAN })
+        .collect()
+}
+
+fn means(axis: &GenomeAxis, cohort: &Cohort, arrangement: &Arrangement) -> Vec<Vec<f64>> {
+    let classes = arrangement.classes.iter().map(|(_, places)| &arrangement.order[places.clone()]);
+    classes.map(|members| mean_row(axis, members.iter().map(|&index| &cohort.samples[index]))).collect()
 }
 
 fn numbers(cohort: Arc<Cohort>, arrangement: Arc<Arrangement>) -> Table {

@@ -9,10 +9,12 @@ mod tracks;
 
 use std::sync::Arc;
 
+pub use averages::mean_row;
 pub use heat_map::{call_raster, colour_bar, ratio_raster, ratio_row};
 pub use order::Arrangement;
 pub use scene::{Scene, call_name};
 pub use tables::{INTERVAL, segments, tables};
+pub use tracks::{SampleTrack, picked as picked_tracks};
 
 use crate::present::{Block, Picker, Selection};
 
