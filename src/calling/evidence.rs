@@ -3,41 +3,51 @@
 use std::iter::Sum;
 use std::ops::Add;
 
-/// Sums over segments or parts of them, from which their common level follows.
+/// Sums over the probes of segments or parts of them, from which their common level follows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
     /// The number of probes.
     pub probes: f64,
     /// The number of bases.
     pub bases: f64,
-    weighted_levels: f64,
-    variances: f64,
+    levels: f64,
+    own_variances: f64,
+    shared_variances: f64,
 }
 
 impl Evidence {
-    /// The mean of some probes, each of which has this variance about it.
-    pub fn new(level: f64, probes: f64, probe_variance: f64, bases: f64) -> Self {
-        Self { probes, bases, weighted_levels: level * probes, variances: probe_variance * probes }
+    /// Probes at one level. Each errs by itself with one variance, and with its whole arm with another.
+    pub fn new(level: f64, probes: f64, bases: f64, (own, shared): (f64, f64)) -> Self {
+        Self { probes, bases, levels: level * probes, own_variances: own * probes, shared_variances: shared * probes }
     }
 
     /// The mean over the probes.
     pub fn level(self) -> f64 {
-        self.weighted_levels / self.probes
+        self.levels / self.probes
     }
 
-    /// The variance that the level would have if the probes were independent.
+    /// The variance of the level that more probes would average away.
     pub fn sampling_variance(self) -> f64 {
-        self.variances / (self.probes * self.probes)
+        self.own_variances / (self.probes * self.probes)
+    }
+
+    /// The variance that they would not.
+    pub fn shared_variance(self) -> f64 {
+        self.shared_variances / self.probes
     }
 
     /// A share of the same evidence.
     pub fn part(self, share: f64) -> Self {
-        let Self { probes, bases, weighted_levels, variances } = self;
+        self.combined(self, |sum, _| sum * share)
+    }
+
+    fn combined(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
         Self {
-            probes: probes * share,
-            bases: bases * share,
-            weighted_levels: weighted_levels * share,
-            variances: variances * share,
+            probes: combine(self.probes, other.probes),
+            bases: combine(self.bases, other.bases),
+            levels: combine(self.levels, other.levels),
+            own_variances: combine(self.own_variances, other.own_variances),
+            shared_variances: combine(self.shared_variances, other.shared_variances),
         }
     }
 }
@@ -46,12 +56,7 @@ impl Add for Evidence {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self {
-            probes: self.probes + other.probes,
-            bases: self.bases + other.bases,
-            weighted_levels: self.weighted_levels + other.weighted_levels,
-            variances: self.variances + other.variances,
-        }
+        self.combined(other, f64::add)
     }
 }
 

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use super::evidence::Evidence;
-use crate::model::{Assay, Estimate, Estimates, Profile, Segment};
+use crate::model::{Assay, Estimate, Estimates, Method, Profile, Segment};
 use crate::stats::{mad, median};
 
 /// Regional noise is measured between this many blocks of the genome, each of at least this many probes.
@@ -33,6 +33,8 @@ pub struct Noise {
     floor: f64,
     /// The variance of a probe, where a segment does not give its own error.
     probe_variance: f64,
+    /// Whether the method's errors include what a whole arm shares.
+    states_shared_errors: bool,
     /// All the sample's segments.
     whole: Evidence,
 }
@@ -41,6 +43,7 @@ impl Noise {
     /// Measures a sample's noise.
     pub fn of(estimate: &Estimate, estimates: &Estimates) -> Self {
         let (floor, probe_variance) = match estimates.assay {
+            _ if estimates.method == Some(Method::Dosage) => (0.01, ASSUMED_PROBE_VARIANCE),
             Assay::Expression => (0.04, ASSUMED_PROBE_VARIANCE),
             Assay::Dna => (0.015, ASSUMED_PROBE_VARIANCE),
             Assay::Statuses => (1e-6, 0.0),
@@ -50,7 +53,14 @@ impl Noise {
         let regional = profile.map_or(0.0, |profile| regional_variance(profile, block));
         let probe_variance =
             estimate.noise.filter(|noise| noise.is_finite()).map_or(probe_variance, |noise| f64::from(noise * noise));
-        let noise = Self { regional, block: block as f64, floor: floor * floor, probe_variance, ..Self::default() };
+        let noise = Self {
+            regional,
+            block: block as f64,
+            floor: floor * floor,
+            probe_variance,
+            states_shared_errors: estimates.method == Some(Method::Dosage),
+            ..Self::default()
+        };
         Self { whole: estimate.segments.iter().map(|segment| noise.evidence(segment)).sum(), ..noise }
     }
 
@@ -58,8 +68,11 @@ impl Noise {
     pub fn evidence(&self, segment: &Segment) -> Evidence {
         let bases = segment.locus.length() as f64;
         let probes = if segment.probes > 0 { f64::from(segment.probes) } else { (bases / ASSUMED_SPACING).max(100.0) };
-        let own = f64::from(segment.error * segment.error) * probes;
-        Evidence::new(segment.log2.into(), probes, if own.is_finite() { own } else { self.probe_variance }, bases)
+        let stated = Some(f64::from(segment.error * segment.error)).filter(|variance| variance.is_finite());
+        let variance = stated.unwrap_or(self.probe_variance / probes);
+        let own =
+            if self.states_shared_errors { self.probe_variance.min(variance * probes) } else { variance * probes };
+        Evidence::new(segment.log2.into(), probes, bases, (own, (variance - own / probes).max(0.0)))
     }
 
     /// The part of a level's variance that differs between neighbouring stretches.
@@ -70,7 +83,7 @@ impl Noise {
 
     /// The standard error of a level.
     pub fn error(&self, evidence: Evidence) -> f64 {
-        (self.local_variance(evidence) + self.floor).sqrt()
+        (self.local_variance(evidence) + evidence.shared_variance() + self.floor).sqrt()
     }
 
     /// The number of probes on a typical arm.

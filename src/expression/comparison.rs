@@ -2,10 +2,10 @@
 
 use itertools::{Itertools, izip};
 
-use super::Expression;
 use super::background::{Background, Moments};
 use super::moderation::moderated;
 use super::reference::{Reference, ReferenceChoice, group_members};
+use super::{Expression, dosage};
 use crate::base::parameters::{Group, Names, Parameter};
 use crate::base::{Note, Problem, Result, Settings};
 use crate::model::SampleSheet;
@@ -130,9 +130,8 @@ impl Comparison {
 }
 
 fn atlas_for(expression: &Expression, samples: &Moments) -> Result<Vec<(f32, f32)>> {
-    let obstacle = expression.atlas_obstacle();
-    let prior = obstacle.is_none().then(|| expression.atlas_prior(&samples.means().collect_vec())).flatten();
-    let why = obstacle.unwrap_or("too few of the genes are in it");
+    let prior = dosage::atlas_prior(&expression.for_dosage(), &samples.means().collect_vec());
+    let why = expression.atlas_obstacle().unwrap_or("too few of the genes are expressed");
     prior.ok_or_else(|| Problem::refusal(format!("The atlas does not apply, since {why}.")))
 }
 

@@ -13,6 +13,7 @@ mod smoothing;
 use std::sync::Arc;
 
 pub use comparison::{BackgroundLevels, background_levels, background_parameters};
+pub use dosage::Platform;
 use itertools::Itertools;
 pub use prepare::{Scale, prepare};
 
@@ -26,17 +27,6 @@ use crate::genome::Genome;
 use crate::genome::genes::Species;
 use crate::model::{Estimates, Failure, Method, Probes, SampleSheet, SexSigns};
 use crate::segment;
-
-/// How the values were measured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Platform {
-    /// Sequencing.
-    Sequencing,
-    /// One-colour arrays, or other levels that never fall to zero.
-    Array,
-    /// Ratios or z-scores, from which each gene's own level is gone.
-    Centred,
-}
 
 /// Normalised log2 expression of the genes that were placed.
 pub struct Expression {
@@ -74,20 +64,20 @@ impl Expression {
         self.samples.iter().map(|sample| sheet.info(sample).is_normal).collect()
     }
 
-    /// Why the atlas of normal tissues does not apply, as a clause.
-    fn atlas_obstacle(&self) -> Option<&'static str> {
-        let known = self.ensembl.iter().filter(|&&number| number != 0).count();
-        match self.platform {
-            Platform::Centred => Some("the values are already centred"),
-            _ if self.species != Some(Species::Human) => Some("the genes are not human"),
-            _ if 2 * known < self.ensembl.len() => Some("most rows are not known genes"),
-            _ => Some("it is not built yet"), // PLACEHOLDER
-        }
+    fn for_dosage(&self) -> dosage::Input<'_> {
+        let Self { genome, probes, ensembl, samples, values, platform, species, .. } = self;
+        let is_human = *species == Some(Species::Human);
+        dosage::Input { genome, probes, ensembl, is_human, platform: *platform, samples, values }
     }
 
-    /// The atlas's mean and standard deviation of each gene, on the scale of these levels.
-    fn atlas_prior(&self, _levels: &[f32]) -> Option<Vec<(f32, f32)>> {
-        None // PLACEHOLDER
+    /// Why the atlas of normal tissues does not apply, as a clause.
+    fn atlas_obstacle(&self) -> Option<&'static str> {
+        match self.platform {
+            _ if self.for_dosage().suits_atlas() => None,
+            Platform::Centred => Some("the values are already centred"),
+            _ if self.species != Some(Species::Human) => Some("the genes are not human"),
+            _ => Some("too few of the genes are in it"),
+        }
     }
 }
 
@@ -95,15 +85,32 @@ impl Expression {
 pub async fn estimate(
     expression: &Arc<Expression>,
     sheet: &SampleSheet,
-    _saved_reference: Option<&[u8]>,
+    saved_reference: Option<&[u8]>,
     method: Method,
     settings: &Settings,
     pool: &Pool,
 ) -> Result<Estimates> {
-    let (reference, note) = ReferenceChoice::read(settings)?.resolve(expression, sheet)?;
-    let method = if method == Method::Dosage { Method::Tv } else { method }; // PLACEHOLDER
-    let mut estimates = scoring::estimate(expression, sheet, &reference, method, Vec::new(), settings, pool).await?;
-    estimates.notes.insert(0, note);
+    let choice = ReferenceChoice::read(settings)?;
+    let mut estimates = match saved_reference.filter(|_| method == Method::Dosage && choice.is_automatic()) {
+        Some(saved) => dosage::estimate(&expression.for_dosage(), dosage::Reference::Saved(saved), pool).await?,
+        None => {
+            let (reference, note) = choice.resolve(expression, sheet)?;
+            let mut estimates = match method {
+                Method::Dosage => dosage::estimate(&expression.for_dosage(), reference.for_dosage()?, pool).await?,
+                _ => scoring::estimate(expression, sheet, &reference, method, settings, pool).await?,
+            };
+            let unused = "It was not used: only the dosage method reads one, with the reference left on automatic.";
+            estimates.notes.insert(0, note);
+            estimates.notes.extend(saved_reference.map(|_| Note::warning("Saved reference", unused)));
+            estimates
+        }
+    };
+    // The methods keep the order of the samples, and leave out those that fail.
+    let mut signs = expression.samples.iter().zip(&expression.sex_signs);
+    for estimate in &mut estimates.samples {
+        let own = signs.find(|(name, _)| **name == estimate.name);
+        Arc::make_mut(estimate).sex_signs = own.map(|(_, signs)| *signs).unwrap_or_default();
+    }
     estimates.failures.extend(expression.failures.iter().cloned());
     Ok(estimates)
 }

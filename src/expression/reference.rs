@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Expression, Platform};
+use super::{Expression, Platform, dosage};
 use crate::base::parameters::{Names, Parameter};
 use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result};
-use crate::model::SampleSheet;
+use crate::model::{Method, SampleSheet};
 
 crate::parameters! {
     /// Reference
@@ -98,6 +98,21 @@ fn unfit(message: String) -> Problem {
 }
 
 impl Reference {
+    /// The same reference, as the dosage method takes it.
+    pub fn for_dosage(&self) -> Result<dosage::Reference<'_>> {
+        match self {
+            Self::Samples(is_normal) => Ok(dosage::Reference::Normals(is_normal)),
+            Self::Atlas => Ok(dosage::Reference::Atlas),
+            Self::Cohort | Self::AsGiven => Ok(dosage::Reference::Cohort),
+            Self::OutOfClass => Err(Problem::question(
+                "The dosage method learns from all groups at once, so it has no out-of-class reference. Choose another \
+                 reference, or one of the methods that have it.",
+                "method",
+                [Method::Tv, Method::Expressogram].map(|method| (method.name(), method.label())),
+            )),
+        }
+    }
+
     fn note(&self, expression: &Expression, sheet: &SampleSheet, obstacle: Option<&str>) -> Note {
         let why = obstacle.map_or(String::new(), |why| format!(" There are no normals, and no atlas since {why}."));
         match self {

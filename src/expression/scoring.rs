@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::background::genes_present;
 use super::comparison::{Comparison, Prior};
 use super::reference::Reference;
-use super::{Expression, Platform, smoothing};
+use super::{Expression, Platform, dosage, smoothing};
 use crate::base::parameters::Parameter;
 use crate::base::{Pool, Result, Settings};
-use crate::model::{Assay, Estimate, Estimates, Failure, Mask, Method, Probes, Profile, SampleSheet, Segment};
+use crate::model::{Assay, Estimate, Estimates, Failure, Method, Probes, Profile, SampleSheet, Segment};
 use crate::segment::{self, Segmenter};
 use crate::stats::{correlation, median, successive_noise};
 
@@ -71,7 +71,6 @@ pub async fn estimate(
     sheet: &SampleSheet,
     reference: &Reference,
     method: Method,
-    masks: Vec<Mask>,
     settings: &Settings,
     pool: &Pool,
 ) -> Result<Estimates> {
@@ -86,6 +85,7 @@ pub async fn estimate(
         _ => Finish::Segment(Segmenter::read(method, settings)?),
     };
     let Comparison { backgrounds, roles, spreads } = comparison;
+    let masks = dosage::masks(&expression.probes);
     let Probes { loci, names } = &*expression.probes;
     let is_used = |gene: &usize| !spreads[*gene].is_nan() && !masks.iter().any(|mask| mask.locus.holds(loci[*gene]));
     let genes: Vec<usize> = expression.expressed.iter().copied().filter(is_used).collect();
@@ -103,7 +103,7 @@ pub async fn estimate(
     let scored = pool.map(&scorer, roles.len(), with_background, Scorer::score).await;
 
     let probes = Arc::new(Probes { names: genes.iter().map(|&gene| names[gene].clone()).collect(), ..scorer.probes });
-    for (name, role, &sex_signs, scored) in izip!(&expression.samples, roles, &expression.sex_signs, scored) {
+    for (name, role, scored) in izip!(&expression.samples, roles, scored) {
         let Some(Scored { ratios, curve, segments, noise, reference_fit }) = scored else {
             let reason = "Without itself, nothing in the reference is left to compare it with.".into();
             estimates.failures.push(Failure { name: name.clone(), reason });
@@ -117,7 +117,6 @@ pub async fn estimate(
             segments,
             noise: Some(noise),
             reference_fit: Some(reference_fit).filter(|fit| !fit.is_nan() && expression.platform != Platform::Centred),
-            sex_signs,
             ..Estimate::default()
         }));
     }
