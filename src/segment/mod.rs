@@ -9,6 +9,8 @@ mod glad;
 mod pls;
 mod segments;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod tv;
 
 use serde::{Deserialize, Serialize};

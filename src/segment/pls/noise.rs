@@ -3,8 +3,6 @@
 use crate::segment::LEAST_NOISE;
 use crate::stats::quantile;
 
-/// Coarser scales have too few blocks to tell waves from real steps.
-const FEWEST_BLOCKS: usize = 400;
 /// More pairs than this hardly improve a quantile.
 const AMPLE_PAIRS: usize = 50_000;
 
@@ -31,12 +29,12 @@ pub(super) struct Noise {
 }
 
 impl Noise {
-    /// From a whole sample's values, with the outliers pulled in.
-    pub fn of(tamed: &[f64], sigma: f64) -> Self {
+    /// From a whole sample's values, with the outliers pulled in, over the scales that have enough blocks.
+    pub fn of(tamed: &[f64], sigma: f64, fewest_blocks: usize) -> Self {
         let halve = |values: &[f64]| values.chunks_exact(2).map(|pair| pair[0].midpoint(pair[1])).collect::<Vec<_>>();
         let mut white = sigma * sigma / 2.0;
         let (mut details, mut blocks) = (vec![white], halve(tamed));
-        while blocks.len() >= FEWEST_BLOCKS {
+        while blocks.len() >= fewest_blocks {
             let spread = spread_between_neighbours(&blocks, (0.5, 0.6745));
             white /= 2.0;
             details.push(white.max(spread * spread / 2.0));

@@ -5,11 +5,10 @@
 
 mod programme;
 
-use std::ops::Range;
-
 use super::sums::{mean_of, running_sums};
 use super::{Fit, Run};
 use crate::base::parameters::Parameter;
+use programme::Programme;
 
 /// The stiffest model after lambda = 0; by equation 7 it resolves regions whose scores sum to 320.
 const LEAST_LAMBDA: f64 = 2.0 / 320.0;
@@ -30,7 +29,7 @@ crate::parameters! {
 
 impl Tv {
     /// Zero, then doubling up to the largest lambda.
-    fn lambdas(&self) -> Vec<f64> {
+    pub fn lambdas(&self) -> Vec<f64> {
         let halved = |lambda: &f64| Some(lambda / 2.0).filter(|&half| half >= LEAST_LAMBDA);
         let mut lambdas: Vec<f64> = std::iter::successors(Some(self.lambda), halved).chain([0.0]).collect();
         lambdas.reverse();
@@ -41,11 +40,12 @@ impl Tv {
     pub(super) fn segment(&self, scores: &[f64]) -> Fit {
         let threshold = self.threshold.unwrap_or(USUAL_THRESHOLD);
         let sums = running_sums(scores.iter().copied());
+        let mut programme = Programme::new(&sums);
         let (mut runs, mut unmarked) = (Vec::new(), Vec::from_iter(std::iter::once(0..scores.len())));
         for lambda in self.lambdas() {
             for stretch in std::mem::take(&mut unmarked) {
                 let mut baseline_start = stretch.start;
-                for piece in partition(&sums, &stretch, lambda) {
+                for piece in programme.partition(&stretch, lambda) {
                     let level = mean_of(&sums, &piece);
                     if level.abs() > threshold {
                         unmarked.extend((baseline_start < piece.start).then_some(baseline_start..piece.start));
@@ -60,10 +60,4 @@ impl Tv {
         runs.sort_unstable_by_key(|run| run.probes.start);
         runs.into_iter().collect()
     }
-}
-
-fn partition(sums: &[f64], stretch: &Range<usize>, lambda: f64) -> impl Iterator<Item = Range<usize>> + use<> {
-    let offset = stretch.start;
-    let pieces = programme::partition(&sums[stretch.start..=stretch.end], lambda);
-    pieces.into_iter().map(move |piece| piece.start + offset..piece.end + offset)
 }
