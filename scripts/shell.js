@@ -7,6 +7,8 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 const windows = process.platform === "win32";
 export const commandLine = join(root, "target", "release", windows ? "karyolens.exe" : "karyolens");
 export const page = join(root, "dist", "karyolens.html");
+/** Where the real data for validation and benchmarks is, unless an argument says otherwise. */
+export const dataFolder = process.env.KARYOLENS_DATA ?? join(root, "..", "shared", "data");
 /** Where a wasm-bindgen of the right version goes when the one on PATH is another. */
 export const tools = join(root, "target", "tools");
 process.env.PATH = `${join(tools, "bin")}${delimiter}${process.env.PATH}`;

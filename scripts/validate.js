@@ -1,10 +1,10 @@
 // Checks results against real data and reference outputs, and prints the figures.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { run } from "./shell.js";
+import { dataFolder, run } from "./shell.js";
 
-const [folder = process.env.KARYOLENS_DATA, ...filters] = process.argv.slice(2);
-if (!folder || !existsSync(resolve(folder, "expression"))) {
+const [folder = dataFolder, ...filters] = process.argv.slice(2);
+if (!existsSync(resolve(folder, "expression"))) {
   console.error("Usage: npm run validate DATA_FOLDER [TEST_NAME]\ndocs/accuracy.md says what the folder holds.");
   process.exit(2);
 }

@@ -44,14 +44,20 @@ function input(session: Session, parameter: Parameter): HTMLInputElement | HTMLS
   const { flag, control, range } = parameter;
   const [value, offered] = [session.value(flag), options(session, parameter)];
   const set = (text: string): Promise<void> => session.set(flag, text);
-  if (control === "choice" || (control === "text" && parameter.names && session.summary)) {
+  const hasAllOptions = parameter.names
+    ? control === "text" && session.summary
+    : control !== "text" && offered.length > 0;
+  if (hasAllOptions) {
     for (const extra of [value, parameter.default]) {
       if (!offered.some(([each]) => each === extra))
-        offered.unshift([extra, { auto: "Automatic", "": "None" }[extra] ?? extra]);
+        offered.unshift([extra, { auto: "Automatic", "": "Not set" }[extra] ?? extra]);
     }
     return menu(offered, value, set);
   }
-  const box = element("input", { placeholder: parameter.default, value: value === "auto" ? "" : value });
+  const box = element("input", {
+    placeholder: control === "assignments" ? "NAME=VALUE, or VALUE" : parameter.default,
+    value: value === "auto" ? "" : value,
+  });
   if (control === "switch") Object.assign(box, { type: "checkbox", checked: value === "true" });
   if (control === "number")
     Object.assign(box, { type: "number", step: "any" }, range && { min: range[0], max: range[1] });

@@ -8,7 +8,8 @@ export function openGroups(session: Session): void {
   const list = element("select", { multiple: true, size: 14, ariaLabel: "Samples" });
   for (const [name, group] of samples) list.add(new Option(group ? `${name}  (${group})` : name, name));
   const assign = (group: string): void => {
-    if (list.selectedOptions.length === 0) return list.focus();
+    list.focus();
+    if (list.selectedOptions.length === 0) return;
     dialog.close();
     void session.assign(
       "assign",

@@ -33,7 +33,12 @@ function noteItem(session: Session, note: Note, withControl: boolean): HTMLEleme
     "div",
     { className: note.is_warning ? "note warning" : "note" },
     text,
-    parameter && field(session, parameter),
+    parameter &&
+      fold(
+        `note ${parameter.flag}`,
+        parameter.flag in session.job.settings ? "Changed by you" : "Change",
+        field(session, parameter),
+      ),
   );
 }
 
@@ -47,7 +52,8 @@ export function renderSidebar(session: Session): void {
   const notes = summary?.notes ?? [];
   const isFirstWithFlag = (note: Note): boolean => notes.find((other) => other.flag === note.flag) === note;
   refill(part("notes"), ...notes.map((note) => noteItem(session, note, isFirstWithFlag(note))));
-  part("read").hidden = part("open-groups").hidden = !summary;
+  part("read").hidden = notes.length === 0;
+  part("open-groups").hidden = !summary;
 
   // Each parameter has one place: beside the decision that it overrides, in the view that it bears on, or here.
   const inViews = summary?.screens.flatMap((screen) => screen.parameters.flatMap((group) => group.parameters)) ?? [];

@@ -26,10 +26,12 @@ export class Viewer {
   readonly refresh = coalesced(async () => {
     this.onChange();
     this.generation++;
+    part("view").ariaBusy = "true";
     const { screen, selection } = this;
     const { blocks } = screen ? await this.session.engine.ask({ type: "view", screen, selection }) : { blocks: [] };
     this.generationShown = this.generation;
     await this.show(screen, blocks);
+    part("view").ariaBusy = String(screen !== this.screen || selection !== this.selection);
   });
 
   /** Asks about a block of the view on screen. There is no answer if the worker has moved on to another view. */

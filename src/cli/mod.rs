@@ -117,7 +117,8 @@ async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Pa
     }
     drop(pool);
     for note in notes {
-        eprintln!("{}{}: {}", if note.is_warning { "warning: " } else { "" }, note.topic, note.text);
+        let flag = note.flag.map(|flag| format!(" [--{flag}]")).unwrap_or_default();
+        eprintln!("{}{}: {}{flag}", if note.is_warning { "warning: " } else { "" }, note.topic, note.text);
     }
     eprintln!("The results are in {}", folder.display());
     Ok(())

@@ -142,8 +142,12 @@ impl Analysis {
             stages.extend(cohort.estimates.method.map(of_method));
         }
         stages.extend(self.slides.as_ref().map(|_| spatial::parameters()));
-        stages.extend([calling::parameters(), formats::reading_parameters(), formats::assembly_parameters()]);
-        stages.extend(self.expression.as_ref().map(|_| expression::preparation_parameters()));
+        stages.push(calling::parameters());
+        // The notes put the few of these that matter for these files beside the decisions that they override.
+        let mut reading = [formats::reading_parameters(), formats::assembly_parameters()].concat();
+        reading.extend(self.expression.iter().flat_map(|_| expression::preparation_parameters()));
+        reading.iter_mut().flat_map(|group| &mut group.parameters).for_each(|parameter| parameter.is_advanced = true);
+        stages.push(reading);
         stages.push(catalogue::cohort_parameters());
         stages.extend((self.cohorts.len() > 1).then(crate::paired::parameters));
         stages.push(vec![CaseParameters::group()]);

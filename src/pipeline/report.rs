@@ -41,19 +41,9 @@ impl Analysis {
         let scene = self.scene(self.side(selection));
         let name = views::case::sample_menu(&scene.cohort, selection).value;
         let index = scene.cohort.samples.iter().position(|sample| sample.name() == name).unwrap_or(0);
-        let others: Vec<&str> =
-            self.inputs.sheet.rows.keys().map(String::as_str).filter(|other| !name.contains(other)).collect();
-        let names_another = |text: &str| others.iter().any(|other| text.contains(other));
-        let mut record = self.record(pool).await?;
-        record.notes.retain(|note| !names_another(&note.text));
-        record.inputs.retain(|input| !names_another(&input.name) || input.name.contains(&name));
-        for value in record
-            .parameters
-            .values_mut()
-            .filter(|value| value.as_str().is_some_and(|text| text.contains('=') && names_another(text)))
-        {
-            *value = "(set for other samples too)".into();
-        }
+        let others = self.inputs.sheet.rows.keys().map(String::as_str).filter(|other| *other != name);
+        let record = &mut self.record(pool).await?;
+        record.withhold(&others.collect::<Vec<_>>(), &name);
         let mut blocks = vec![Block::Notes(report::limits(&scene.cohort))];
         blocks.extend(views::case::blocks(&scene, index, None));
         let purity = format!(
@@ -63,7 +53,7 @@ impl Analysis {
         record.notes.push(Note::new("Copies", purity));
         let methods = report::methods(&scene.cohort, if self.slides.is_some() { &["slides"] } else { &[] });
         blocks.extend([Block::Heading("Methods".into()), Block::Text(methods), Block::Notes(record.notes.clone())]);
-        blocks.extend(self.provenance(&record));
+        blocks.extend(self.provenance(record));
         Ok((
             format!("{}.html", super::safe_file_name(&name)),
             report::html(&format!("Karyolens report: {name}"), &blocks, usize::MAX),

@@ -51,7 +51,11 @@ impl Analysis {
                 match self.step_results(step, side, pool).await {
                     Ok((tables, notes)) => {
                         of_side.extend(tables);
-                        record.notes.extend(notes);
+                        record.notes.extend(
+                            notes
+                                .into_iter()
+                                .map(|note| Note { topic: format!("{folder}{step}: {}", note.topic), ..note }),
+                        );
                     }
                     Err(problem) => record.notes.push(Note::new(format!("No {folder}{step}"), problem.to_string())),
                 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{Analysis, all_parameters};
+use crate::base::parameters::Value;
 use crate::base::{Note, Pool, Problem, Result};
 use crate::formats::Source;
 
@@ -26,6 +27,47 @@ pub(super) struct InputRecord {
     pub bytes: u64,
     pub sha256: String,
     pub read_as: String,
+}
+
+/// Where a name stands in a text as a whole, rather than within a longer word.
+fn mentions<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let is_whole = move |&start: &usize| {
+        !text[..start].ends_with(char::is_alphanumeric)
+            && !text[start + name.len()..].starts_with(char::is_alphanumeric)
+    };
+    text.match_indices(name).map(|(start, _)| start).filter(is_whole)
+}
+
+impl RunRecord {
+    /// Leaves out what is about `others` alone, and their names from what is about `own` too.
+    pub fn withhold(&mut self, others: &[&str], own: &str) {
+        // A name that is only a small number cannot be told from a count, and identifies no one.
+        let is_telling = |name: &&&str| name.parse::<u8>().is_err() && mentions(own, name).next().is_none();
+        let others: Vec<&str> = others.iter().filter(is_telling).copied().collect();
+        let is_kept = |text: &mut String| {
+            let mut names_others = false;
+            for other in &others {
+                let found: Vec<usize> = mentions(text, other).collect();
+                names_others |= !found.is_empty();
+                found
+                    .into_iter()
+                    .rev()
+                    .for_each(|start| text.replace_range(start..start + other.len(), "[another sample]"));
+            }
+            !names_others || mentions(text, own).next().is_some()
+        };
+        self.notes.retain_mut(|note| is_kept(&mut note.text));
+        self.inputs.retain_mut(|input| is_kept(&mut input.name));
+        for value in self.parameters.values_mut() {
+            if let serde_json::Value::String(text) = value
+                && text.contains('=')
+            {
+                let mut items = Vec::<String>::parse(text).unwrap_or_default();
+                items.retain_mut(is_kept);
+                *text = items.show();
+            }
+        }
+    }
 }
 
 fn checksum(source: &dyn Source) -> io::Result<String> {

@@ -42,7 +42,7 @@ pub enum Ink {
 }
 
 /// Okabe and Ito's palette, with the hues nearest to gain and loss last.
-const SERIES: [u32; 8] = [0x009E73, 0xE69F00, 0x8E6BBF, 0x56B4E9, 0xCC79A7, 0x8A8635, 0x0072B2, 0xD55E00];
+const SERIES: [u32; 8] = [0x009E73, 0x7B52AB, 0xE69F00, 0x56B4E9, 0xCC79A7, 0x8A8635, 0x0072B2, 0xD55E00];
 const VIRIDIS: [u32; 5] = [0x440154, 0x3B528B, 0x21918C, 0x5EC962, 0xFDE725];
 
 fn channels(colour: u32) -> [u8; 3] {

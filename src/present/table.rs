@@ -68,14 +68,22 @@ impl fmt::Display for Cell {
             _ if self.is_missing() => formatter.write_str("NA"),
             Self::Text(text) => formatter.write_str(text),
             Self::Whole(number) => write!(formatter, "{number}"),
-            Self::Decimal(number, decimals) => {
-                let rounds_to_zero = number.abs() * 10f64.powi((*decimals).into()) < 0.5;
-                write!(formatter, "{:.*}", usize::from(*decimals), if rounds_to_zero { 0.0 } else { *number })
-            }
+            Self::Decimal(number, decimals) => write_decimal(formatter, *number, *decimals),
             Self::Bases(length) => formatter.write_str(&words::bases(*length as f64)),
             Self::Probability(number) => formatter.write_str(&words::probability(*number)),
         }
     }
+}
+
+/// Through whole numbers, which is several times faster than exact rounding and never gives `-0.00`.
+fn write_decimal(formatter: &mut fmt::Formatter, number: f64, decimals: u8) -> fmt::Result {
+    let (unit, width) = (10u64.saturating_pow(decimals.into()), usize::from(decimals));
+    let scaled = (number * unit as f64).round();
+    if decimals == 0 || scaled.abs() > 1e15 {
+        return write!(formatter, "{number:.width$}");
+    }
+    let (sign, digits) = (if scaled < 0.0 { "-" } else { "" }, scaled.abs() as u64);
+    write!(formatter, "{sign}{}.{:0width$}", digits / unit, digits % unit)
 }
 
 /// One row of a table.

@@ -10,3 +10,4 @@ mod readers;
 mod recurrence;
 mod segmenters;
 mod spatial;
+mod workflow;

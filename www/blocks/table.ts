@@ -53,7 +53,11 @@ export class TableView implements BlockView {
     const { rows, matching } = reply.page;
     const isReviewable = rows.some((row) => row.edit);
     const headers = this.columns.map((name, column) => this.header(name, column, rows[0]?.cells[column]?.[1] ?? false));
-    const head = element("thead", {}, element("tr", {}, ...headers, isReviewable && element("th", {}, "review")));
+    const head = element(
+      "thead",
+      {},
+      element("tr", {}, ...headers, isReviewable && element("th", { className: "review" }, "review")),
+    );
     refill(this.table, head, element("tbody", {}, ...rows.map((row, index) => this.row(row, index))));
     this.undo.hidden = !isReviewable || !this.viewer.session.canUndo;
     const more = button("Show more", () => this.change({ most: 4 * this.query.most }));
@@ -87,22 +91,17 @@ export class TableView implements BlockView {
       return element("td", { className: isNumber ? "number" : call, title: text.length > 40 ? text : "" }, content);
     };
     const onclick = link && ((): Promise<void> => this.viewer.follow(link));
-    return element(
-      "tr",
-      { onclick, className: link ? "linked" : "" },
-      ...cells.map(cell),
-      edit && this.review(edit, index),
-    );
+    return element("tr", { onclick, className: link ? "linked" : "" }, ...cells.map(cell), edit && this.review(edit));
   }
 
-  private review(edit: Edit, index: number): HTMLElement {
-    const { session } = this.viewer;
+  private review(edit: Edit): HTMLElement {
+    const [{ session }, place] = [this.viewer, `${edit.chromosome}:${edit.start}`];
     const decide = (label: string, decision: Decision): HTMLElement => {
       const isChosen = edit.decision === decision;
       const choose = (): Promise<void> => session.edit({ ...edit, decision: isChosen ? "undecided" : decision });
-      return button(label, choose, { name: `${decision} ${index}`, ariaPressed: String(isChosen) });
+      return button(label, choose, { name: `${decision} ${place}`, ariaPressed: String(isChosen) });
     };
-    const note = element("input", { value: edit.note, placeholder: "Note", ariaLabel: "Note", name: `note ${index}` });
+    const note = element("input", { value: edit.note, placeholder: "Note", ariaLabel: "Note", name: `note ${place}` });
     note.onchange = () => {
       edit = { ...edit, note: note.value.trim() };
       void session.edit(edit);
@@ -114,6 +113,6 @@ export class TableView implements BlockView {
       decide("Reject", "rejected"),
       note,
     );
-    return element("td", { onclick: (event) => event.stopPropagation() }, controls);
+    return element("td", { className: "review", onclick: (event) => event.stopPropagation() }, controls);
   }
 }

@@ -12,7 +12,7 @@ use super::cohort::{Arrangement, INTERVAL, Scene, call_name};
 use crate::base::Note;
 use crate::base::parameters::{Assignment, Value};
 use crate::base::words::{listed, thousands};
-use crate::model::{Assay, Cohort, Edit, Sample, Verdict};
+use crate::model::{Assay, Call, Cohort, Edit, Sample, Verdict};
 use crate::present::{Block, Cell, Link, Picker, Row, Selection, Table};
 use crate::row;
 
@@ -100,7 +100,7 @@ fn events(scene: &Arc<Scene>, index: usize) -> Table {
     let columns = ["bands", "locus", "size"].into_iter().chain(EVIDENCE).chain(["cancer genes"]).chain(tracks);
     Table::new("case_events.tsv", "Events", columns, move |emit| {
         let (genome, sample) = (scene.cohort.genome(), &scene.cohort.samples[index]);
-        for event in &sample.calls.events {
+        for event in sample.calls.events.iter().sorted_by_key(|event| event.call == Call::Uncertain) {
             let (locus, edit) = (event.locus, scene.review.of(sample, event));
             let mut cells = row![genome.band_name(locus), locus.to_string(), Cell::Bases(locus.length())].cells;
             cells.extend(evidence(&scene, sample, event, edit));

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::genome::{Locus, genes};
-use crate::model::{Assay, Call, Cohort, Sample};
+use crate::model::{Assay, Call, Cohort, Sample, Segment};
 use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Panel, Viewport};
 use crate::present::{Cell, Hint, Plot, Pointer, Table};
 use crate::row;
-use crate::views::cohort::{INTERVAL, Scene};
+use crate::views::cohort::{INTERVAL, Scene, call_raster, segments};
 
 const HEIGHT: f64 = 280.0;
 /// More probes than this are drawn as a density.
@@ -23,7 +23,7 @@ pub fn plot(scene: &Arc<Scene>, index: usize, overlay: Option<Arc<Cohort>>) -> P
          The strip below holds the calls; grey is not assessed."
     );
     let figure = move |viewport: &Viewport| figure(&drawn, &drawn.cohort.samples[index], overlay.as_deref(), viewport);
-    Plot::new("profile", scene.cohort.samples[index].name(), caption, numbers(scene.clone(), index), figure)
+    Plot::new("profile", "Profile", caption, numbers(scene.clone(), index), figure)
         .hinted(move |pointer| hint(&pointed, &pointed.cohort.samples[index], pointer))
 }
 
@@ -57,7 +57,7 @@ fn numbers(scene: Arc<Scene>, index: usize) -> Table {
     let sample = &scene.cohort.samples[index];
     if sample.estimate.profile.is_none() {
         let alone = Cohort { samples: vec![sample.clone()], ..Cohort::clone(&scene.cohort) };
-        return crate::views::cohort::segments(&Arc::new(Scene::plain(Arc::new(alone))));
+        return segments(&Arc::new(Scene::plain(Arc::new(alone))));
     }
     Table::new("profile.tsv", "Profile", ["name", "chrom", "start", "end", "log2", "segment_log2"], move |emit| {
         let (cohort, sample) = (&scene.cohort, &scene.cohort.samples[index]);
@@ -85,7 +85,7 @@ fn figure(scene: &Scene, sample: &Sample, overlay: Option<&Cohort>, viewport: &V
     panel = with_probes(panel, &axis, cohort, sample, viewport).with([axis.level(0.0, Ink::Muted)]);
     if let Some(curve) = &sample.estimate.curve {
         let lines = axis.visible().map(|locus| points(cohort, sample, curve, locus).map(|(_, point)| point));
-        panel.marks.extend(lines.map(|line| Mark::line(line, Ink::Series(2))));
+        panel.marks.extend(lines.map(|line| Mark::line(line, Ink::Series(1))));
     }
     let method = |cohort: &Cohort| cohort.estimates.method.map_or("segments", |method| method.name());
     let mut legend = [Call::Gain, Call::Loss, Call::Uncertain].map(|call| (Ink::of_call(call), call.name())).to_vec();
@@ -98,20 +98,21 @@ fn figure(scene: &Scene, sample: &Sample, overlay: Option<&Cohort>, viewport: &V
         axis.corners(segment.locus, (segment.log2 - reach).into(), (segment.log2 + reach).into())
     });
     panel.marks.push(Mark::Boxes { corners: intervals.collect(), ink: Ink::Muted, opacity: 0.22 });
-    let ink = |locus| match cohort.call_at(sample, locus) {
-        Call::Neutral | Call::NotAssessed => Ink::Text,
-        call => Ink::of_call(call),
+    let ink = |segment: &Segment| match cohort.call_at(sample, segment.locus) {
+        Call::Uncertain => Ink::Caution,
+        call if f32::from(call.sign()) * segment.log2 > 0.0 => Ink::of_call(call),
+        _ => Ink::Text,
     };
     panel =
         panel.with(segment_lines(&axis, sample, range, ink)).titled(format!("{} · {}", sample.name(), method(cohort)));
 
     let mut figure = Figure::new(viewport).row(HEIGHT, [panel.keyed(legend)]);
-    let calls = crate::views::cohort::call_raster(&axis, cohort, &[sample]);
+    let calls = call_raster(&axis, cohort, &[sample]);
     figure = figure.row(14.0, [strip(&axis, "calls").over(calls)]);
     for track in &scene.tracks {
         let mut covered = vec![0.0; axis.columns];
         track.features.iter().for_each(|(locus, _)| covered[axis.columns_of(*locus)].fill(1.0));
-        figure = figure.row(12.0, [strip(&axis, &track.name).with([axis.bars(covered, Ink::Series(2))])]);
+        figure = figure.row(12.0, [strip(&axis, &track.name).with([axis.bars(covered, Ink::Series(1))])]);
     }
     figure.row(28.0, [gene_names(&axis, sample)]).row(14.0, [axis.ideogram()])
 }
@@ -120,14 +121,14 @@ fn strip(axis: &GenomeAxis, name: &str) -> Panel {
     axis.panel(Axis::hidden(0.0, 1.0).labelled([(0.5, name.into())]))
 }
 
-fn segment_lines(axis: &GenomeAxis, sample: &Sample, range: (f64, f64), ink: impl Fn(Locus) -> Ink) -> Vec<Mark> {
+fn segment_lines(axis: &GenomeAxis, sample: &Sample, range: (f64, f64), ink: impl Fn(&Segment) -> Ink) -> Vec<Mark> {
     let half = 1.3 * (range.1 - range.0) / HEIGHT;
-    let line = |segment: &crate::model::Segment| {
+    let line = |segment: &Segment| {
         let level = f64::from(segment.log2).clamp(range.0 + half, range.1 - half);
         let [start, bottom, end, top] = axis.corners(segment.locus, level - half, level + half);
         // A focal event stays visible at any zoom.
         let lack = (axis.bases_per_column() * axis.columns as f64 / 400.0 - (end - start)).max(0.0) / 2.0;
-        Mark::boxes([[start - lack, bottom, end + lack, top]], ink(segment.locus))
+        Mark::boxes([[start - lack, bottom, end + lack, top]], ink(segment))
     };
     axis.visible().flat_map(|locus| sample.segments_in(locus)).map(line).collect()
 }

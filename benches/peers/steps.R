@@ -1,0 +1,16 @@
+# Prints the seconds that R takes for one step: steps.R dnacopy|loess|read|svd FILE
+args <- commandArgs(TRUE)
+seconds <- function(work) cat(system.time(work)[["elapsed"]], "\n")
+reading <- system.time(input <- read.delim(args[2]))[["elapsed"]]
+switch(args[1],
+  read = cat(reading, "\n"),
+  dnacopy = {
+    profile <- DNAcopy::CNA(input$log2, input$chrom, input$position)
+    seconds(DNAcopy::segment(profile, verbose = 0))
+  },
+  loess = seconds(loess(LogRatio ~ Col * Row, input, span = 0.03, degree = 1, family = "symmetric", iterations = 3)),
+  svd = {
+    values <- log2(as.matrix(input[, -1]) + 1)
+    seconds(svd(values - rowMeans(values), nu = 10, nv = 10))
+  }
+)

@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import { strFromU8, unzipSync } from "fflate";
+import { chromium } from "playwright-core";
+import { commandLine, findBrowser, page, root } from "../../scripts/shell.js";
+
+export const address = pathToFileURL(page).href;
+export const demoFiles = ["kidney.tsv.gz", "kidney_samples.tsv"].map((name) => join(root, "assets", "demo", name));
+
+export function launch() {
+  return chromium.launch({ executablePath: findBrowser("chromium"), args: ["--disable-quic"] });
+}
+
+/** Opens the built page from `file://`. `page.mishaps` collects console errors and every request. */
+export async function open(browser, { cores = 2, prepare, fragment = "", ...options } = {}) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+  page.setDefaultTimeout(120_000);
+  page.mishaps = [];
+  page.on("console", (message) => message.type() === "error" && page.mishaps.push(message.text()));
+  page.on("pageerror", (error) => page.mishaps.push(String(error)));
+  page.on("request", (request) => {
+    if (!request.url().startsWith(address) && !/^(blob|data):/.test(request.url())) page.mishaps.push(request.url());
+  });
+  await page.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), cores);
+  if (prepare) await page.addInitScript(prepare);
+  await page.goto(address + fragment);
+  return page;
+}
+
+/** Waits for the work in hand to end, and checks how it ended. */
+export async function settled(page, expected = "done") {
+  await page.waitForFunction(() => !["idle", "working"].includes(document.body.dataset.state));
+  assert.equal(await page.getAttribute("body", "data-state"), expected, await page.textContent("#message"));
+}
+
+/** Gives the page files: paths, or `[name, content]` pairs. */
+export async function drop(page, files, expected = "done") {
+  const payload = (file) =>
+    Array.isArray(file) ? { name: file[0], mimeType: "", buffer: Buffer.from(file[1]) } : file;
+  await page.setInputFiles("input[type=file]", files.map(payload));
+  await settled(page, expected);
+}
+
+export async function openDemo(page, index = 0) {
+  await page.locator("#demos button").nth(index).click();
+  await settled(page);
+}
+
+/** Waits until the view shows what was last asked for. */
+export async function drawn(page) {
+  await page.waitForSelector("#view[aria-busy=false]", { state: "attached" });
+}
+
+export async function openTab(page, name) {
+  await page.getByRole("tab", { name, exact: true }).click();
+  await drawn(page);
+}
+
+/** Clicks a button, and returns the bytes that it saves. */
+export async function saved(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
+  return readFileSync(await download.path());
+}
+
+export async function savedFromMenu(page, name) {
+  await page.click("#open-exports");
+  return saved(page, page.locator("#exports button", { has: page.getByText(name, { exact: true }) }));
+}
+
+export function unzipped(bytes) {
+  return Object.fromEntries(Object.entries(unzipSync(bytes)).map(([path, content]) => [path, strFromU8(content)]));
+}
+
+export async function results(page) {
+  return unzipped(await saved(page, page.getByRole("button", { name: "Download results" })));
+}
+
+export function withFolder(use) {
+  const folder = mkdtempSync(join(tmpdir(), "karyolens-"));
+  try {
+    return use(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export function commandLineResults(...args) {
+  return withFolder((folder) => {
+    execFileSync(commandLine, [...args, "--out", folder], { stdio: "pipe" });
+    const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    const paths = files.map((entry) => join(entry.parentPath, entry.name));
+    return Object.fromEntries(
+      paths.map((path) => [relative(folder, path).replaceAll("\\", "/"), readFileSync(path, "utf8")]),
+    );
+  });
+}
+
+export function records(text) {
+  const [header, ...rows] = text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split("\t"));
+  return rows.map((row) => Object.fromEntries(header.map((name, column) => [name, row[column]])));
+}
+
+/** The same files, with the same words and with numbers within 1e-4 in every table. */
+export function assertSameResults(actual, expected) {
+  assert.deepEqual(Object.keys(actual).sort(), Object.keys(expected).sort());
+  for (const path of Object.keys(expected).filter((path) => !/\.(html|json)$/.test(path))) {
+    const [left, right] = [actual[path], expected[path]].map((text) => text.split(/[\t\n]/));
+    assert.equal(left.length, right.length, path);
+    left.forEach((cell, index) => {
+      assert.ok(
+        cell === right[index] || Math.abs(cell - right[index]) <= 1.0001e-4,
+        `${path}: ${cell} is not ${right[index]}`,
+      );
+    });
+  }
+}
