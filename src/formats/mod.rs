@@ -20,6 +20,8 @@ mod recognise;
 mod source;
 pub mod spots;
 pub mod table;
+#[cfg(test)]
+mod tests;
 mod workbook;
 
 use std::sync::Arc;

@@ -1,0 +1,77 @@
+use super::*;
+use crate::model::Sex;
+
+fn with_sheets(samples: &str, sheets: &[&str], flags: Flags) -> Inputs {
+    let values = "\t50".repeat(samples.split(' ').count());
+    let matrix = format!("gene\t{}\nTP53{values}\nEGFR{values}\n", samples.replace(' ', "\t"));
+    let files = [("m", matrix.as_str())].into_iter().chain(["s1", "s2"].into_iter().zip(sheets.iter().copied()));
+    load(&files.collect_vec(), flags).unwrap_or_else(|problem| panic!("{sheets:?}: {problem}"))
+}
+
+/// Each sample's group in the order of their names, starred if normal and in brackets if left out.
+fn groups(inputs: &Inputs) -> String {
+    let shown = |info: &crate::model::SampleInfo| match (info.is_normal, info.is_left_out) {
+        (true, _) => format!("{}*", info.group),
+        (_, true) => format!("[{}]", info.group),
+        _ => info.group.clone(),
+    };
+    inputs.sheet.rows.values().map(shown).join(" ")
+}
+
+pub const SHEETS: [&str; 7] = [
+    "sample\tgroup\nA-1\ttumour\nB-1\tnormal\nC-1\ttumour\n",
+    "A-1\ttumour\nB-1\tnormal\nC-1\ttumour\n",
+    "age;kind;who\n50,5;tumour;a.1\n61;normal;b.1\n7;Tumour;c.1\n",
+    "#Patient\tDiagnosis\tTissue\n#STRING\tSTRING\tSTRING\nPATIENT_ID\tDIAGNOSIS\tTISSUE\nA\tHCC\ttumour\nB\tHCC\tnormal\nC\tHCC\ttumour\n",
+    "sample\tA-1\tB-1\tC-1\ngroup\ttumour\tnormal\ttumour\n",
+    "id\tis_tumor\nA-1\t1\nB-1\t0\nC-1\t1\n",
+    "sample\tsubtype\tcondition\nA-1\tNormal\ttumour\nB-1\tLumA\tnormal\nC-1\tLumA\ttumour\n",
+];
+
+#[test]
+fn every_layout_of_a_sheet_gives_the_same_groups() {
+    for sheet in SHEETS {
+        assert_eq!(groups(&with_sheets("A-1 B-1 C-1", &[sheet], &[])), "tumour normal* tumour", "{sheet}");
+    }
+    assert_eq!(with_sheets("A-1 B-1 C-1", &[SHEETS[2]], &[]).sheet.number("A-1", "age"), 50.5);
+}
+
+#[test]
+fn what_a_tumour_can_be_does_not_make_it_normal() {
+    let sheet = "sample\tPAM50\tcytogenetics\ttreatment\tchr7\nA\tNormal\tnormal\tcontrol\tnormal\nB\tLumA\tt(8;21)\tdrug\tgain\n";
+    assert!(with_sheets("A B", &[sheet], &[]).sheet.rows.values().all(|info| !info.is_normal));
+}
+
+#[test]
+fn barcodes_and_names_give_groups_without_a_sheet() {
+    let barcodes = "TCGA-AA-0001-01A TCGA-AA-0001-06A TCGA-AA-0001-11A TCGA.AA.0002.01";
+    assert_eq!(groups(&with_sheets(barcodes, &[], &[])), "tumour [tumour] normal* tumour");
+    let patients = "patient\tgroup\tsex\nTCGA-AA-0001\tLUAD\tFEMALE\nTCGA-AA-0002\tLUSC\t[Not Available]\n";
+    let inputs = with_sheets(barcodes, &[patients], &[]);
+    assert_eq!(groups(&inputs), "LUAD [LUAD] normal* LUSC");
+    assert_eq!(inputs.sheet.rows.values().map(|info| info.sex).dedup().collect_vec(), [Some(Sex::Female), None]);
+    assert_eq!(groups(&with_sheets("P1_N P1_T", &[], &[])), "normal* tumour");
+    assert_eq!(groups(&with_sheets("N1 X2", &[], &[])), " ");
+}
+
+#[test]
+fn a_sheet_of_patients_joins_through_a_sheet_of_samples() {
+    let sheets = ["PATIENT_ID\tOS_STATUS\nP\t1:DECEASED\nQ\t0:LIVING\n", "SAMPLE_ID\tPATIENT_ID\nA\tQ\nB\tP\n"];
+    assert_eq!(with_sheets("A B", &sheets, &[]).sheet.cell("B", "OS_STATUS"), Some("1:DECEASED"));
+}
+
+#[test]
+fn unmatched_samples_are_listed_from_both_sides() {
+    assert_noted(&with_sheets("A-1 B-1 D", &[SHEETS[0]], &[]), "Not in it: D. In it, but without data: C-1.");
+    assert_noted(&with_sheets("X Y", &[SHEETS[0]], &[]), "s1 is not used");
+    let conflicting = format!("{}B-1\ttumour\n", SHEETS[0]);
+    assert_eq!(groups(&with_sheets("A-1 B-1", &[&conflicting], &[])), "tumour ");
+}
+
+#[test]
+fn the_user_has_the_last_word() {
+    let groups_with = |flags| groups(&with_sheets("A-1 B-1 C-1", &[SHEETS[6]], flags));
+    assert_eq!(groups_with(&[("group-column", "subtype"), ("normal-groups", "none")]), "Normal LumA LumA");
+    assert_eq!(groups_with(&[("assign", "C-1=normal")]), "tumour normal* normal*");
+    assert_eq!(groups_with(&[("assign", "C-1=blood"), ("normal-groups", "blood")]), "tumour normal blood*");
+}
