@@ -8,6 +8,7 @@ use super::parameters::FileOptions;
 use super::table::decoded;
 use super::{Kind, MemorySource, Source, foreign, limits, recognise, workbook};
 use crate::base::{Problem, Result};
+use crate::expression::dosage::REFERENCE_SIGNATURE;
 
 const HEAD_BYTES: usize = 1 << 16;
 /// A workbook in a zip in a tar is as deep as anything real.
@@ -45,7 +46,7 @@ impl<'a> Unpacker<'a> {
             return self.read_zip(source, depth);
         } else if is_tar {
             return self.read_tar(source, depth);
-        } else if start.starts_with(b"karyolens reference") {
+        } else if start.starts_with(REFERENCE_SIGNATURE) {
             return only(Content::Reference(bytes::all(bytes::open(source)?)?));
         }
         let mut head = String::new();

@@ -107,6 +107,16 @@ impl Places {
         self.push(chromosome, table.number(record, columns.start)?, end)
     }
 
+    /// As [`Places::finish`], for a table that is useless without places.
+    pub fn finish_with_some(self, file: &str) -> Result<Placed> {
+        if self.rows.iter().any(|row| row.0.is_some()) {
+            return self.finish(file);
+        }
+        let found = listed(self.unplaced.keys().map(|name| format!("\"{name}\"")), 3);
+        let found = if found.is_empty() { found } else { format!(" It has {found}.") };
+        Err(Problem::refusal(format!("No row has both a position and a chromosome such as 1 or chrX.{found}")))
+    }
+
     /// Converts every place. `file` is for the notes.
     pub fn finish(self, file: &str) -> Result<Placed> {
         let mut counts = BTreeMap::<Chromosome, usize>::new();
@@ -152,13 +162,7 @@ impl Places {
         };
         let loci: Vec<Option<Locus>> = self.rows.iter().map(locus).collect();
         let skipped = loci.iter().filter(|locus| locus.is_none()).count();
-        if skipped == loci.len() {
-            let found = listed(self.unplaced.keys().map(|name| format!("\"{name}\"")), 3);
-            let found = if found.is_empty() { found } else { format!(" It has {found}.") };
-            return Err(Problem::refusal(format!(
-                "No row has both a position and a chromosome such as 1 or chrX.{found}"
-            )));
-        } else if skipped > 0 {
+        if skipped > 0 {
             let names = if self.unplaced.is_empty() { String::new() } else { listed(self.unplaced.keys(), 3) };
             let names = if names.is_empty() { names } else { format!(" ({names})") };
             let text =

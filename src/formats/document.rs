@@ -107,7 +107,11 @@ impl Part {
             Content::Features(features) => format!("{}, {}", self.kind().label(), rows(features.loci.len())),
             Content::Arms(arms) => format!("{}, {}", Kind::Arms.label(), rows(arms.arms.len())),
             Content::Annotation(genes) => format!("{}, {}", Kind::Annotation.label(), rows(genes.len())),
-            Content::Grid(grid) => format!("{}, {}", self.kind().label(), rows(grid.rows.len())),
+            Content::Grid(grid) => format!(
+                "{}, {}",
+                self.kind().label(),
+                rows(grid.rows.len() + usize::from(grid.may_lack_header && self.kind() == Kind::Germline))
+            ),
             Content::Reference(_) => "Saved reference".into(),
             Content::Unusable(_) | Content::Ignored => "Not used".into(),
         }

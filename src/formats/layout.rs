@@ -180,7 +180,8 @@ fn place_by_content(table: &Table, chromosome: usize) -> Option<PlaceColumns> {
 
 fn find_sample(table: &Table, place: PlaceColumns) -> Option<usize> {
     let named = table.column(&columns::SAMPLE[..columns::SAMPLE.len() - 1]);
-    let first = (0..place.chromosome).rev().find(|&column| table.has_header || column == 0).filter(|&column| {
+    let before_place = (0..place.chromosome).rev().find(|&column| table.has_header || column == 0);
+    let first = table.column(&["id"]).or(before_place).filter(|&column| {
         let name = &table.header[column];
         let repeats = 2 * table.first_cells(column).unique().count() <= table.first_cells(column).count();
         let has_segment_columns = table.column(columns::SEGMENT_VALUE).or(table.column(columns::PROBE_COUNT)).is_some();
@@ -201,7 +202,11 @@ fn find_ids(table: &Table, free: &[usize], place: Option<PlaceColumns>) -> Vec<u
     let is_id = |&column: &usize| {
         let is_first = Some(column) == first && place.is_none_or(|place| column < place.chromosome);
         let is_whole = || table.first_numbers(column).all(|number| number >= 0.0 && number.fract() == 0.0);
-        table.is_text(column) || is_named(column) || is_first && is_whole()
+        // Under an unknown name, whole numbers may be Entrez ids, or a sample's counts.
+        let are_ids = || !free.iter().any(|&other| table.is_text(other)) && table.first_cells(column).all_unique();
+        table.is_text(column)
+            || is_named(column)
+            || is_first && is_whole() && (table.header[column].is_empty() || are_ids())
     };
     let mut ids: Vec<usize> = free.iter().copied().filter(is_id).collect();
     // Row numbers, as R and pandas write them, would pass for Entrez ids.

@@ -26,6 +26,9 @@ pub fn read_text(source: &dyn Source, head: &str, hints: &Hints) -> Result<Vec<P
     let settings = skip_settings(&mut lines, head)?;
     let mut table = Table::new(file, Rows::new(lines)?, hints)?;
     table.preamble.extend(settings);
+    if table.column(columns::CHROMOSOME).is_some() {
+        table.skip_units();
+    }
     let layout = Layout::of(&table, hints)?;
     let kind = match hints.kind {
         Some(kind) => kind,

@@ -47,7 +47,7 @@ impl Unit {
         let is_small = !column.clone().any(|value| value > LARGEST_LOGARITHM);
         if column.clone().any(|value| value < 0.0) && quantile(column.clone(), 0.9) < 3.0 {
             Self::Centred
-        } else if is_small && column.clone().any(|value| value.fract() > 0.0) {
+        } else if is_small {
             Self::Logarithms
         } else if says(&["uq"]) {
             Self::UpperQuartile

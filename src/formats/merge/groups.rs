@@ -127,15 +127,17 @@ fn labels(sheet: &SampleSheet, column: usize, may_simplify: bool) -> Vec<String>
     let (normals, answer) = (normal_among(&levels), normal_answer(&sheet.columns[column], &levels));
     let is_free_text =
         may_simplify && (levels.len() > MOST_GROUPS || levels.len() > 2 && levels.len() == sheet.rows.len());
-    // Labels that differ only in letter case are one group.
-    let spellings: BTreeMap<String, &str> = levels.iter().map(|level| (level.to_lowercase(), *level)).collect();
+    // Labels that differ only in letter case or a full stop are one group.
+    let loosely = |label: &str| label.trim_end_matches('.').to_lowercase();
+    let spellings: BTreeMap<String, &str> =
+        levels.iter().sorted_by_key(|level| !level.ends_with('.')).map(|level| (loosely(level), *level)).collect();
     let label = |cell: &str| match answer {
         _ if cell.is_empty() => "",
         Some(answer) if truth(cell) == Some(answer) => NORMAL,
         Some(_) => TUMOUR,
         None if is_free_text && normals.binary_search(&cell).is_ok() => NORMAL,
         None if is_free_text => TUMOUR,
-        None => spellings.get(&cell.to_lowercase()).copied().unwrap_or_default(),
+        None => spellings.get(&loosely(cell)).copied().unwrap_or_default(),
     };
     sheet.rows.values().map(|info| label(&info.cells[column]).to_owned()).collect()
 }

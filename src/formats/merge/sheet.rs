@@ -193,7 +193,7 @@ fn set_patients(sheet: &mut SampleSheet, options: &SampleOptions) -> Result<()> 
 fn set_sexes(sheet: &mut SampleSheet, notes: &mut Vec<Note>) {
     let Some(column) = named_column(sheet, columns::SEX) else { return };
     for info in sheet.rows.values_mut() {
-        info.sex = match info.cells[column].to_lowercase().as_str() {
+        info.sex = match key(&info.cells[column]).as_str() {
             "f" | "female" | "woman" | "w" | "xx" => Some(Sex::Female),
             "m" | "male" | "man" | "xy" => Some(Sex::Male),
             _ => None,

@@ -51,7 +51,7 @@ pub fn read(table: &mut Table, layout: &Layout, hints: &Hints) -> Result<Part> {
         let genes = counts.map_or(Ok(f64::NAN), |column| table.number(&record, column))?;
         rows.push((letter(record.cell(column)).map(|(letter, _)| letter), genes));
     }
-    let placed = places.finish(&table.file)?;
+    let placed = places.finish_with_some(&table.file)?;
     let (mut extents, mut genes) = (BTreeMap::<String, Locus>::new(), BTreeMap::new());
     for (locus, (letter, count)) in placed.loci.into_iter().zip(rows) {
         let (Some(locus), Some(letter)) = (locus, letter) else { continue };

@@ -60,7 +60,7 @@ pub fn read(table: &mut Table, layout: &Layout, role: Kind, hints: &Hints) -> Re
             names.push(Some(record.cell(column)).filter(|cell| !is_missing(cell)).unwrap_or_default().into());
         }
     }
-    let placed = places.finish(&table.file)?;
+    let placed = places.finish_with_some(&table.file)?;
     let features = Features {
         gene_columns: genes.iter().filter_map(|gene| named.iter().position(|column| column == gene)).collect(),
         role: hints.kind.or((role == Kind::Germline).then_some(role)),

@@ -74,5 +74,5 @@ fn cell(table: &Table, record: &Record, column: usize) -> Result<String> {
         return Ok(text.into());
     }
     let number = table.number(record, column)?;
-    Ok(if text.parse() == Ok(number) { text.into() } else { number.to_string() })
+    Ok(if text.parse() == Ok(number) && !text.ends_with(".0") { text.into() } else { number.to_string() })
 }

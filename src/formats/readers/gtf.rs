@@ -67,7 +67,7 @@ pub fn read(file: &str, mut lines: Lines) -> Result<Vec<Part>> {
     let mut places = Places::default();
     places.unit = Some(PositionUnit::Bases);
     genes.iter().try_for_each(|gene| places.push(&gene.chromosome, gene.start, gene.end))?;
-    let placed = places.finish(file)?;
+    let placed = places.finish_with_some(file)?;
     let (ids, symbols) = genes.into_iter().map(|gene| (gene.id, gene.symbol)).unzip();
     let features = Features::positions(vec![ids, symbols], &placed.loci);
     let positions = Part { build, ..Part::new(file, Content::Features(features)).noting(placed.notes) };

@@ -64,6 +64,9 @@ pub fn read(table: &mut Table, layout: &Layout, hints: &Hints) -> Result<Part> {
         );
     }
     let has_segments = are_segments(table, layout, hints);
+    if has_segments {
+        table.allow_cut_short();
+    }
     let (mut members, mut indices) = (Members::new(), FxHashMap::<String, usize>::default());
     let (mut places, mut values, mut details) = (layout.places(table, hints), Vec::new(), Vec::new());
     let (mut record, file_sample) = (Record::default(), sample_name(&file));
@@ -84,7 +87,7 @@ pub fn read(table: &mut Table, layout: &Layout, hints: &Hints) -> Result<Part> {
             details.push((probes as u32, record.line()));
         }
     }
-    let placed = places.finish(&file)?;
+    let placed = places.finish_with_some(&file)?;
     notes.extend(placed.notes);
     let is_calls = hints.data_kind == Some(Kind::Calls);
     if is_calls {

@@ -1,6 +1,6 @@
 //! What kind of measurement a table's values are, and on which scale DNA values lie.
 
-use super::values::glimpse;
+use super::values::{glimpse, narrowed};
 use crate::base::{Note, Problem, Result};
 use crate::formats::Kind;
 use crate::formats::columns::{self, is_among, key};
@@ -76,7 +76,7 @@ pub fn to_log2(file: &str, heading: &str, columns: &mut [Vec<f32>], given: Optio
         DnaScale::Ratio => |value| libm::log2f(value.clamp(LOWEST_RATIO, f32::MAX)),
         DnaScale::Copies => |value| libm::log2f((value / 2.0).clamp(LOWEST_RATIO, f32::MAX)),
     };
-    columns.iter_mut().flatten().for_each(|value| *value = convert(*value));
+    columns.iter_mut().flatten().for_each(|value| *value = narrowed(convert(*value).into()));
     let text =
         format!("{file}: the values are {} ({reason}), and were made log2 ratios.", scale.label().to_lowercase());
     Ok(Some(Note { is_warning: given.is_none(), ..Note::new("Scale", text).changed_by("dna-scale") }))

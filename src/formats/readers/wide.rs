@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::values::Values;
-use super::{Features, Grid, scale, sharing};
+use super::{Features, Grid, features, scale, sharing};
 use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result};
 use crate::formats::columns::{self, is_among};
@@ -127,6 +127,8 @@ pub fn read(table: &mut Table, layout: &Layout, shape: &Shape, hints: &Hints) ->
 fn choose_columns(table: &Table, layout: &Layout, hints: &Hints) -> Result<Choice> {
     let one = |column: usize, kind: Option<Kind>| Ok(Choice { columns: vec![column], names: vec![None], kind });
     let has_place = layout.place.is_some();
+    let has = |names| table.column(names).is_some();
+    let is_dna = has(columns::SEGMENT_VALUE) || has(columns::RATIO) && (has(columns::POSITION) || has(columns::START));
     let is_star = !table.has_header && table.preview.iter().any(|record| record.cell(0) == "N_unmapped");
     let ratios = layout.values.iter().filter_map(|&column| Some((column, ratio_sample(&table.header[column])?)));
     let (ratio_columns, ratio_names): (Vec<usize>, Vec<Option<String>>) =
@@ -136,6 +138,13 @@ fn choose_columns(table: &Table, layout: &Layout, hints: &Hints) -> Result<Choic
         return Err(Problem::refusal(format!(
             "It has no column of measurements: {}. {advice}",
             layout::first_columns(table)
+        )));
+    } else if !has_place && is_dna {
+        return Err(features::no_places(table));
+    } else if !has_place && layout.ids.is_empty() {
+        let found = layout::first_columns(table);
+        return Err(Problem::refusal(format!(
+            "It has no column of gene or probe ids: {found}. Add one, or name it (--id-column)."
         )));
     } else if let Some(column) = layout.value_named(table, columns::RATIO).filter(|_| has_place) {
         return one(column, Some(Kind::CopyNumber));
@@ -209,7 +218,8 @@ fn unread_columns(table: &Table, layout: &Layout, choice: &Choice) -> Option<Not
 fn read_descriptions(table: &mut Table, columns: &[usize], samples: &[String], stated: usize) -> Result<Option<Grid>> {
     let is_text = |record: &&Record| {
         let mut readings = columns.iter().map(|&column| Reading::of(record.cell(column)));
-        readings.clone().filter(|&reading| reading == Reading::Text).count() > 1 && !readings.any(Reading::is_number)
+        readings.clone().filter(|&reading| reading == Reading::Text).count() > usize::from(!record.cell(0).is_empty())
+            && !readings.any(Reading::is_number)
     };
     let count = stated.max(table.preview.iter().take_while(is_text).count());
     let mut grid = Grid::sheet(vec!["sample".into()], samples.iter().map(|sample| vec![sample.clone()]).collect());
@@ -256,7 +266,7 @@ fn read_rows(table: &mut Table, layout: &Layout, columns: &[usize], hints: &Hint
             places.read(table, &record, place)?;
         }
     }
-    let placed = layout.place.map(|_| places.finish(&table.file)).transpose()?;
+    let placed = layout.place.map(|_| places.finish_with_some(&table.file)).transpose()?;
     Ok((ids, values.finish()?, placed))
 }
 
@@ -274,8 +284,12 @@ fn has_samples_in_rows(data: &ExpressionMatrix) -> bool {
     let share_of_genes = |names: &[String]| {
         let tried = names.iter().step_by(names.len().div_ceil(100).max(1));
         let is_gene = |name: &&String| {
-            let is_known = || [Build::Hg38, Build::Mm10].into_iter().any(|build| genes::find(build, name).is_some());
-            name.starts_with("ENS") || name.ends_with("_at") || name.parse::<u32>().is_err() && is_known()
+            // Aliases are left out: many, such as T1, are usual names of samples.
+            let is_symbol =
+                |gene: &genes::Gene| gene.symbol.eq_ignore_ascii_case(name.split('|').next().unwrap_or(name));
+            let is_known =
+                || [Build::Hg38, Build::Mm10].into_iter().any(|build| genes::find(build, name).is_some_and(is_symbol));
+            name.starts_with("ENS") || name.ends_with("_at") || is_known()
         };
         tried.clone().filter(is_gene).count() as f64 / tried.len().max(1) as f64
     };

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Record;
 use super::numbers::Reading;
-use crate::formats::columns::is_header_word;
+use crate::formats::columns::{CLINICAL, is_among, is_header_word};
 
 /// The top of a table, as indices into its first rows.
 #[derive(Debug, PartialEq)]
@@ -17,7 +17,10 @@ pub struct Top {
 
 /// Looks past comments and titles for the header.
 pub fn find(records: &[Record]) -> Top {
-    let plain: Vec<usize> = (0..records.len()).filter(|&index| !records[index].is_comment()).collect();
+    // cBioPortal's block of comments ends in a row of numbers, `#1 1 1`.
+    let opening =
+        records.iter().take_while(|record| records[0].is_comment() && record.cell(0).starts_with('#')).count();
+    let plain: Vec<usize> = (opening..records.len()).filter(|&index| !records[index].is_comment()).collect();
     let fills: Vec<usize> = plain.iter().map(|&index| records[index].filled()).sorted().collect();
     let Some(&typical) = fills.get(fills.len() * 2 / 3) else { return Top { header: None, body: records.len() } };
     let usual = fills[fills.len() / 2];
@@ -29,9 +32,13 @@ pub fn find(records: &[Record]) -> Top {
         let (row, next) = (&records[pair[0]], &records[pair[1]]);
         let has_fewer_words = header_words(row) < header_words(next);
         let next_is_header = if kinds.has_numbers() { kinds.is_all_text(next) } else { has_fewer_words };
-        row.filled() < next.filled()
-            && next_is_header
-            && (has_fewer_words || !kinds.fits(row) && header_words(row) == 0)
+        let is_sparse = row.filled() < next.filled() && !kinds.fits(row) && header_words(row) == 0;
+        // Under the names of a matrix's samples may come a row with each one's group.
+        let describes_samples =
+            row.cell(0).is_empty() && row.filled() + 1 == next.filled() && is_among(next.cell(0), CLINICAL);
+        next_is_header
+            && (has_fewer_words && (kinds.has_numbers() || header_words(row) == 0) || is_sparse)
+            && !describes_samples
     };
     let start = start + plain[start..].windows(2).take_while(|pair| is_title(pair)).count();
     let first = plain[start];
@@ -39,7 +46,7 @@ pub fn find(records: &[Record]) -> Top {
     let is_short_header = records.get(first + 1).is_some_and(|next| next.width() == row.width() + 1);
     let is_data = kinds.fits(row) && !row.cell(0).is_empty() && header_words(row) == 0 && !is_short_header;
     let names_columns = |above: &Record| {
-        if above.is_comment() {
+        if above.cell(0).starts_with('#') {
             above.filled() >= row.filled().max(2) && (is_data || header_words(above) > 0) && header_words(row) == 0
         } else {
             is_data && row.width() == 2
@@ -98,6 +105,12 @@ impl ColumnKinds {
         let (numbers, texts) = (count(Reading::is_number), count(|reading| reading == Reading::Text));
         let has_sex_chromosome = record.cells().take(3).any(|cell| matches!(cell, "X" | "Y" | "MT"));
         numbers > 0 && texts <= usize::from(has_sex_chromosome)
+    }
+
+    /// Whether a row has text, and no number, in the columns of numbers.
+    pub fn has_only_words_for_numbers(&self, record: &Record) -> bool {
+        let has = |is_wanted: fn(Reading) -> bool| self.in_numeric_columns(record).any(is_wanted);
+        has(|reading| reading == Reading::Text) && !has(Reading::is_number)
     }
 
     fn is_all_text(&self, record: &Record) -> bool {

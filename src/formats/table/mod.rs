@@ -49,6 +49,8 @@ pub struct Table<'a> {
     short_lines: Vec<u64>,
     remarks: Vec<u64>,
     last_marker: Option<&'static str>,
+    may_be_cut_short: bool,
+    cut_line: Option<u64>,
 }
 
 impl<'a> Table<'a> {
@@ -96,6 +98,8 @@ impl<'a> Table<'a> {
             short_lines: Vec::new(),
             remarks: Vec::new(),
             last_marker: None,
+            may_be_cut_short: false,
+            cut_line: None,
         })
     }
 
@@ -103,6 +107,18 @@ impl<'a> Table<'a> {
     pub fn ending_at(mut self, marker: &'static str) -> Self {
         self.last_marker = Some(marker);
         self
+    }
+
+    /// Accepts a file that stops inside a row, with a warning: for tables whose rows each stand alone.
+    pub fn allow_cut_short(&mut self) {
+        self.may_be_cut_short = true;
+    }
+
+    /// Skips a first row that has only words, such as units, where the others have numbers.
+    pub fn skip_units(&mut self) {
+        if self.has_header && self.preview.len() > 1 && self.kinds.has_only_words_for_numbers(&self.preview[0]) {
+            self.preview.pop_front();
+        }
     }
 
     /// The column with the earliest of these names, which are spelt as [`key`] spells them.
@@ -182,6 +198,14 @@ impl<'a> Table<'a> {
                 format!("{}: skipped {} with one cell only.", self.file, lines(&self.remarks)),
             ));
         }
+        if let Some(line) = self.cut_line {
+            let text = format!(
+                "{} stops in the middle of line {line}, as an interrupted download does. The lines before it are used, \
+                 so its last sample is incomplete and later ones are absent. Download or copy it again.",
+                self.file
+            );
+            notes.push(Note::warning("Truncated file", text));
+        }
         if !self.short_lines.is_empty() {
             let text = format!("{}: took the last cells as missing in {}.", self.file, lines(&self.short_lines));
             notes.push(Note::warning("Rows", text));
@@ -240,6 +264,10 @@ impl<'a> Table<'a> {
         }
         let shortfall = format!("has {} of {width}", counted(record.width(), "cell"));
         if record.line.is_unfinished && self.short_lines.is_empty() && self.full_rows > 0 {
+            if self.may_be_cut_short {
+                self.cut_line = Some(record.line());
+                return Ok(false);
+            }
             let advice = "The file stops there, as an interrupted download does. Download or copy it again.";
             return Err(record.refusal(format!("{shortfall}. {advice}")));
         }

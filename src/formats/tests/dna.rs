@@ -50,7 +50,8 @@ fn calls_keep_probes_that_share_a_position_in_their_order() {
 
 #[test]
 fn values_by_gene_are_placed_on_built_in_genes() {
-    let inputs = load(&[("data_log2_cna.txt", "Hugo_Symbol\tT\nTP53\t-0.5\nEGFR\t0.25\nnothing\t0\n")], &[("genome", "hg19")]);
+    let inputs =
+        load(&[("data_log2_cna.txt", "Hugo_Symbol\tT\nTP53\t-0.5\nEGFR\t0.25\nnothing\t0\n")], &[("genome", "hg19")]);
     assert_eq!(dna(&inputs.unwrap()), "T ratios: 7:55086714-55324313=0.25 17:7565097-7590856=-0.50");
 }
 

@@ -35,7 +35,8 @@ fn every_layout_of_a_matrix_reads_the_same() {
         let inputs = load(&[("m", layout)], &[]).unwrap_or_else(|problem| panic!("{layout}: {problem}"));
         assert_eq!(expression(&inputs), READ, "{layout}");
     }
-    for packed in [gzip(MATRIX), workbook(&[MATRIX]), zip(&[("m.tsv", MATRIX.as_bytes()), ("__MACOSX/._m.tsv", b"\0")])] {
+    for packed in [gzip(MATRIX), workbook(&[MATRIX]), zip(&[("m.tsv", MATRIX.as_bytes()), ("__MACOSX/._m.tsv", b"\0")])]
+    {
         assert_eq!(expression(&load_bytes(&[("m", &packed)], &[]).unwrap()), READ);
     }
 }
@@ -54,7 +55,10 @@ fn each_counter_gives_one_sample_and_no_tallies() {
         ("A_ReadsPerGene.out.tab", "N_unmapped\t9\t9\t9\nN_noFeature\t5\t6\t7\nTP53\t100\t1\t99\nEGFR\t30\t2\t28\n"),
         ("A/quant.sf", "Name\tLength\tEffectiveLength\tTPM\tNumReads\nTP53\t9\t8\t1.5\t100\nEGFR\t9\t8\t2.5\t30\n"),
         ("A/abundance.tsv", "target_id\tlength\teff_length\test_counts\ttpm\nTP53\t9\t8\t100\t1\nEGFR\t9\t8\t30\t2\n"),
-        ("A.genes.results", "gene_id\ttranscript_id(s)\tlength\texpected_count\tTPM\nTP53\ta,b\t9\t100\t1\nEGFR\tc\t9\t30\t2\n"),
+        (
+            "A.genes.results",
+            "gene_id\ttranscript_id(s)\tlength\texpected_count\tTPM\nTP53\ta,b\t9\t100\t1\nEGFR\tc\t9\t30\t2\n",
+        ),
         (
             "A.rna_seq.augmented_star_gene_counts.tsv",
             "# gene-model: GENCODE v36\ngene_id\tgene_name\tgene_type\tunstranded\tstranded_first\ttpm_unstranded\n\
@@ -115,7 +119,11 @@ fn positions_come_from_any_table_of_them() {
         "Gene name,Chromosome/scaffold name,Gene start (bp),Gene end (bp)\nTP53,17,5,90\nEGFR,GL0001.1,1,9\n",
     ] {
         let inputs = load(&[("m", MATRIX), ("p", positions)], &[]).unwrap();
-        assert_eq!(inputs.annotation.positions.get("TP53").map(ToString::to_string).as_deref(), Some("chr17:5-90"), "{positions}");
+        assert_eq!(
+            inputs.annotation.positions.get("TP53").map(ToString::to_string).as_deref(),
+            Some("chr17:5-90"),
+            "{positions}"
+        );
     }
     assert_eq!(load(&[("m", MATRIX), ("p", GTF)], &[]).unwrap().build, Some(Build::Hg19));
     assert_eq!(load(&[("m", LAYOUTS[7])], &[]).unwrap().annotation.positions["TP53"].to_string(), "chr17:5-90");
@@ -148,5 +156,9 @@ fn other_files_are_named_for_what_they_are() {
         let problem = problem(load_bytes(&[("m", MATRIX.as_bytes()), ("other", content)], &[]));
         assert!(problem.to_string().starts_with("other: ") && problem.message.contains(expected), "{problem}");
     }
-    assert!(problem(load(&[("s", "sample\tgroup\nA\tnormal\n")], &[])).message.contains("no measurements in s (Sample sheet"));
+    assert!(
+        problem(load(&[("s", "sample\tgroup\nA\tnormal\n")], &[]))
+            .message
+            .contains("no measurements in s (Sample sheet")
+    );
 }

@@ -38,10 +38,14 @@ fn expression(inputs: &Inputs) -> String {
 
 /// The DNA as `sample kind: place=value … | …`.
 fn dna(inputs: &Inputs) -> String {
-    let entry = |locus: crate::genome::Locus, value: f32| format!("{}:{}-{}={value:.2}", locus.chromosome, locus.start, locus.end);
+    let entry = |locus: crate::genome::Locus, value: f32| {
+        format!("{}:{}-{}={value:.2}", locus.chromosome, locus.start, locus.end)
+    };
     let sample = |sample: &DnaSample| {
         let (kind, entries) = match &sample.data {
-            DnaData::Segments(segments) => ("segments", segments.iter().map(|each| entry(each.locus, each.log2)).join(" ")),
+            DnaData::Segments(segments) => {
+                ("segments", segments.iter().map(|each| entry(each.locus, each.log2)).join(" "))
+            }
             DnaData::Ratios(profile) | DnaData::Statuses(profile) => (
                 if matches!(sample.data, DnaData::Ratios(_)) { "ratios" } else { "calls" },
                 profile.probes.loci.iter().zip(&profile.values).map(|(locus, value)| entry(*locus, *value)).join(" "),
@@ -86,7 +90,9 @@ fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
 /// The parts of an .xlsx with one sheet for each tab-separated table, which starts at cell B2.
 fn workbook_parts(tables: &[&str]) -> Vec<(String, String)> {
     const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-    let relation = |id: usize, kind: &str, target: &str| format!(r#"<Relationship Id="rId{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#);
+    let relation = |id: usize, kind: &str, target: &str| {
+        format!(r#"<Relationship Id="rId{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#)
+    };
     let cell = |row: usize, (column, text): (char, &str)| match text.parse::<f64>() {
         Ok(_) => format!(r#"<c r="{column}{row}"><v>{text}</v></c>"#),
         Err(_) => format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{text}</t></is></c>"#),
@@ -99,13 +105,19 @@ fn workbook_parts(tables: &[&str]) -> Vec<(String, String)> {
     let sheets = numbers().map(|id| format!(r#"<sheet name="Sheet{id}" sheetId="{id}" r:id="rId{id}"/>"#)).join("");
     let relations = numbers().map(|id| relation(id, "worksheet", &format!("worksheets/sheet{id}.xml"))).join("");
     let mut parts = vec![
-        ("_rels/.rels".into(), format!("<Relationships>{}</Relationships>", relation(1, "officeDocument", "xl/workbook.xml"))),
+        (
+            "_rels/.rels".into(),
+            format!("<Relationships>{}</Relationships>", relation(1, "officeDocument", "xl/workbook.xml")),
+        ),
         ("xl/workbook.xml".into(), format!(r#"<workbook xmlns:r="{OFFICE}"><sheets>{sheets}</sheets></workbook>"#)),
         ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{relations}</Relationships>")),
     ];
     for (id, table) in numbers().zip(tables) {
         let rows = (2..).zip(table.lines()).map(row).join("");
-        parts.push((format!("xl/worksheets/sheet{id}.xml"), format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")));
+        parts.push((
+            format!("xl/worksheets/sheet{id}.xml"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ));
     }
     parts
 }

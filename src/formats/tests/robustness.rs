@@ -51,7 +51,10 @@ fn check(bytes: &[u8], flags: Flags) {
             match &sample.data {
                 DnaData::Segments(segments) => {
                     let ends = segments.iter().map(|each| each.locus).tuple_windows();
-                    assert!(ends.into_iter().all(|(left, right)| (left.chromosome, left.end) < (right.chromosome, right.start)));
+                    assert!(
+                        ends.into_iter()
+                            .all(|(left, right)| (left.chromosome, left.end) < (right.chromosome, right.start))
+                    );
                     assert!(segments.iter().all(|each| each.log2.is_finite()));
                 }
                 DnaData::Ratios(profile) | DnaData::Statuses(profile) => {
