@@ -16,12 +16,13 @@ pub mod present;
 pub mod calling;
 pub mod segment;
 
-pub mod clinical;
 pub mod expression;
-pub mod paired;
 pub mod patterns;
 pub mod recurrence;
 pub mod spatial;
+
+pub mod clinical;
+pub mod paired;
 
 pub mod formats;
 pub mod simulate;

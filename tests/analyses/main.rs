@@ -5,6 +5,7 @@ mod support;
 
 mod dosage;
 mod expression;
+mod layers;
 mod patterns;
 mod readers;
 mod recurrence;
