@@ -9,4 +9,15 @@ if (!existsSync(resolve(folder, "expression"))) {
   process.exit(2);
 }
 process.env.KARYOLENS_DATA = resolve(folder);
-run("cargo", "test", "--locked", "--test", "validation", "--", "--nocapture", "--test-threads=1", ...filters);
+run(
+  "cargo",
+  "test",
+  "--locked",
+  "--release",
+  "--test",
+  "validation",
+  "--",
+  "--nocapture",
+  "--test-threads=1",
+  ...filters,
+);

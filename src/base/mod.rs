@@ -1,6 +1,7 @@
 //! What every step shares, knowing no genomics: parameters, notes, refusals and parallel work.
 
 mod note;
+mod packed;
 pub mod parameters;
 mod pool;
 mod problem;
@@ -10,6 +11,7 @@ mod settings;
 pub mod words;
 
 pub use note::Note;
+pub use packed::Packed;
 pub use pool::Pool;
 pub use problem::{Answer, Problem, Result};
 pub use settings::Settings;

@@ -35,7 +35,7 @@ thread_local! {
 }
 
 fn put(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(value, bytes).expect("work is plain data")
+    postcard::to_io(value, bytes).expect("work is plain data")
 }
 
 fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> T {
