@@ -1,16 +1,183 @@
 //! Associations with the sample sheet.
 
+mod curves;
+mod groups;
+mod results;
+mod spread;
+
 use std::sync::Arc;
 
-use crate::clinical::Associations;
-use crate::present::{Block, Selection, Table};
+use crate::base::Note;
+use crate::base::words::{counted, probability};
+use crate::clinical::{Associations, CoxFit, Evidence, Feature, Finding, Outcome, OutcomeData, Scan};
+use crate::present::{Block, Picker, Selection, Table};
+
+const OUTCOME: &str = "association-outcome";
+const FEATURE: &str = "association-feature";
+/// What counts as significant, for corrected p-values and for the check of proportional hazards.
+const SIGNIFICANT: f64 = 0.05;
+/// The usual rule of thumb for a Cox model that is not overfitted.
+const EVENTS_PER_TERM: usize = 10;
+
+/// One finding, in a form that a plot can keep.
+#[derive(Clone)]
+struct Picked {
+    associations: Arc<Associations>,
+    outcome: usize,
+    rank: usize,
+}
+
+impl Picked {
+    fn outcome(&self) -> &Outcome {
+        &self.associations.plan.outcomes[self.outcome]
+    }
+
+    fn scan(&self) -> &Scan {
+        &self.associations.scans[self.outcome]
+    }
+
+    fn finding(&self) -> &Finding {
+        &self.scan().findings[self.rank]
+    }
+
+    fn feature(&self) -> &Feature {
+        &self.associations.features[self.finding().feature]
+    }
+
+    fn values(&self) -> Vec<f64> {
+        self.feature().values(&self.associations.cohort)
+    }
+
+    fn title(&self) -> String {
+        format!("{} by {}", self.outcome().name, self.feature().name)
+    }
+}
 
 /// The view.
-pub fn blocks(_associations: &Arc<Associations>, _selection: &Selection) -> Vec<Block> {
-    Vec::new() // PLACEHOLDER
+pub fn blocks(associations: &Arc<Associations>, selection: &Selection) -> Vec<Block> {
+    let outcomes = &associations.plan.outcomes;
+    let mut blocks =
+        vec![Block::Notes(associations.notes.clone()), Block::Parameters(vec!["test-columns", "adjust-for"])];
+    let menu =
+        Picker::menu(selection, OUTCOME, "Outcome", outcomes.iter().map(|outcome| (&outcome.name, &outcome.name)));
+    match outcomes.iter().position(|outcome| outcome.name == menu.value) {
+        Some(outcome) => {
+            blocks.push(Block::Pickers(vec![menu]));
+            blocks.extend(outcome_blocks(associations, outcome, selection));
+        }
+        None => blocks.extend([
+            Block::Text("Nothing is tested yet. Choose columns above, or name the columns that hold survival.".into()),
+            Block::Parameters(vec!["survival-time", "survival-event"]),
+        ]),
+    }
+    blocks.extend([
+        Block::Heading("Two groups along the genome".into()),
+        Block::Parameters(vec!["compare-by", "compare-groups"]),
+    ]);
+    blocks.extend(groups::plot(associations).map(Block::Plot));
+    blocks.extend(groups::table(associations).map(Block::Table));
+    blocks
+}
+
+fn outcome_blocks(associations: &Arc<Associations>, outcome: usize, selection: &Selection) -> Vec<Block> {
+    let findings = &associations.scans[outcome].findings;
+    let name = |finding: &Finding| &associations.features[finding.feature].name;
+    let menu = Picker::menu(selection, FEATURE, "Show", findings.iter().map(|finding| (name(finding), name(finding))));
+    let Some(rank) = findings.iter().position(|finding| *name(finding) == menu.value) else { return Vec::new() };
+    let picked = Picked { associations: associations.clone(), outcome, rank };
+    let tested = findings.iter().filter(|finding| finding.evidence.is_ok()).count();
+    let significant = findings.iter().filter(|finding| finding.q < SIGNIFICANT).count();
+    let overview = format!(
+        "{} of patterns, arms and regions against {}: {} significant after correction (q < {SIGNIFICANT}).",
+        counted(tested, "test"),
+        picked.outcome().name,
+        if significant == 0 { "none".into() } else { significant.to_string() }
+    );
+    let mut blocks = vec![Block::Text(overview), Block::Pickers(vec![menu]), Block::Notes(verdict(&picked))];
+    match &picked.outcome().data {
+        OutcomeData::Survival(follow_up, unit) => {
+            blocks.push(Block::Plot(curves::plot(&picked, follow_up, unit)));
+            blocks.push(Block::Table(results::survival(associations, vec![outcome])));
+            blocks.extend(results::jackknife(associations).map(Block::Table));
+            blocks.extend([Block::Heading("Several in one Cox model".into()), Block::Parameters(vec!["cox-model"])]);
+            if let Some(model) = &picked.scan().model {
+                let notes = model
+                    .fit
+                    .as_ref()
+                    .map_or_else(|obstacle| vec![Note::warning("No result", obstacle.to_string())], doubts);
+                blocks.push(Block::Notes(notes));
+            }
+            blocks.extend(results::models(associations).map(Block::Table));
+        }
+        OutcomeData::Column(column) => {
+            blocks.push(Block::Plot(spread::plot(&picked, column)));
+            blocks.push(Block::Table(results::contrasts(associations, vec![outcome])));
+        }
+    }
+    blocks
+}
+
+/// The picked finding in words.
+fn verdict(picked: &Picked) -> Vec<Note> {
+    let (finding, feature) = (picked.finding(), picked.feature());
+    let (p, q) = (probability(finding.p()), probability(finding.q));
+    let significance = if finding.q < SIGNIFICANT {
+        format!("p = {p}, and q = {q} after correcting for the scan.")
+    } else {
+        format!("p = {p}, but that is not significant after correcting for the scan (q = {q}).")
+    };
+    let mut notes = vec![Note::new(&feature.name, &feature.description)];
+    match &finding.evidence {
+        Err(obstacle) => notes.push(Note::warning("No result", obstacle.to_string())),
+        Ok(Evidence::Contrast(contrast)) => {
+            notes.push(Note::new(&contrast.test, format!("In {}, {significance}", counted(contrast.cases, "case"))));
+        }
+        Ok(Evidence::Survival(fit)) => {
+            let [ratio, lower, upper] = fit.terms[0].hazard_ratio();
+            let unit = if feature.is_call() { "for carriers" } else { "per standard deviation" };
+            let adjusted = if fit.terms.len() > 1 { "Adjusted hazard" } else { "Hazard" };
+            let (cases, events) = (counted(fit.cases, "case"), counted(fit.events, "event"));
+            let text = format!(
+                "{adjusted} ratio {ratio:.2} {unit} (95% interval {lower:.2} to {upper:.2}), in {cases} with {events}; {significance}"
+            );
+            notes.push(Note::new("Cox model", text));
+            notes.extend(doubts(fit));
+        }
+    }
+    notes
+}
+
+/// Reasons not to take a fit at face value.
+fn doubts(fit: &CoxFit) -> Vec<Note> {
+    let drifts = (fit.proportional_p < SIGNIFICANT).then(|| {
+        let p = probability(fit.proportional_p);
+        Note::warning(
+            "Proportional hazards",
+            format!("The effect changes over time (p = {p}), so a hazard ratio is only its average."),
+        )
+    });
+    let is_thin = (fit.events < EVENTS_PER_TERM * fit.terms.len()).then(|| {
+        Note::warning(
+            "Few events",
+            format!("There are fewer than {EVENTS_PER_TERM} events for each covariate, so estimates are rough."),
+        )
+    });
+    drifts.into_iter().chain(is_thin).collect()
 }
 
 /// The result files.
-pub fn tables(_associations: &Arc<Associations>) -> Vec<Table> {
-    Vec::new() // PLACEHOLDER
+pub fn tables(associations: &Arc<Associations>) -> Vec<Table> {
+    let outcomes = &associations.plan.outcomes;
+    let (survival, others): (Vec<_>, Vec<_>) =
+        (0..outcomes.len()).partition(|&outcome| matches!(outcomes[outcome].data, OutcomeData::Survival(..)));
+    [
+        (!survival.is_empty()).then(|| results::survival(associations, survival)),
+        (!others.is_empty()).then(|| results::contrasts(associations, others)),
+        results::models(associations),
+        results::jackknife(associations),
+        groups::table(associations),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
