@@ -173,9 +173,9 @@ impl<'a> Design<'a> {
             for gone in (0..events).map(|gone| f64::from(gone) / f64::from(events)) {
                 let risk = at_risk.risk - gone * ended.risk;
                 sums.log_likelihood -= libm::log(risk);
-                for row in 0..terms {
-                    means[row] = (at_risk.first[row] - gone * ended.first[row]) / risk;
-                    sums.score[row] -= weight * means[row];
+                for (row, mean) in means.iter_mut().enumerate() {
+                    *mean = (at_risk.first[row] - gone * ended.first[row]) / risk;
+                    sums.score[row] -= weight * *mean;
                 }
                 for ((row, column), information) in sums.information.indexed_iter_mut() {
                     let product = at_risk.second[row * terms + column] - gone * ended.second[row * terms + column];

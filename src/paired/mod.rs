@@ -1,31 +1,85 @@
 //! RNA beside DNA, for the same samples or for two cohorts.
 
+mod discordance;
+mod genes;
+mod identity;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::base::Note;
+pub use discordance::Discordance;
+pub use genes::{ByState, Response};
+pub use identity::{Identity, Pair};
+use itertools::Itertools;
+
 use crate::base::parameters::Group;
-use crate::base::{Pool, Result, Settings};
-use crate::expression::Expression;
-use crate::model::Cohort;
+use crate::base::{Note, Pool, Problem, Result, Settings};
+use crate::expression::{self, Expression};
+use crate::model::{Cohort, Probes};
 
 /// The comparison of the two.
 pub struct Comparison {
+    /// Copy number from expression.
+    pub rna: Arc<Cohort>,
+    /// Copy number from DNA.
+    pub dna: Arc<Cohort>,
+    /// The samples that have both. What follows rests on those that are cases and whose label is not in doubt.
+    pub pairs: Vec<Pair>,
+    /// The expressed genes.
+    pub genes: Probes,
+    /// One for each of them.
+    pub responses: Vec<Response>,
+    /// Expression by the DNA's state: against the plain background and, where there is a prior, with it.
+    pub by_state: Vec<ByState>,
+    /// The events that only expression shows.
+    pub discordances: Vec<Discordance>,
     /// What the user must see at once, such as swapped labels.
     pub notes: Vec<Note>,
 }
 
 /// Compares copy number inferred from expression with that measured in DNA.
 pub async fn compare(
-    _expression: &Arc<Expression>,
-    _rna: &Arc<Cohort>,
-    _dna: &Arc<Cohort>,
-    _settings: &Settings,
-    _pool: &Pool,
+    expression: &Arc<Expression>,
+    rna: &Arc<Cohort>,
+    dna: &Arc<Cohort>,
+    settings: &Settings,
+    pool: &Pool,
 ) -> Result<Comparison> {
-    Err(crate::base::Problem::refusal("Not built yet.")) // PLACEHOLDER
+    let (rna_build, dna_build) = (rna.genome().build, dna.genome().build);
+    if rna_build != dna_build {
+        return Err(Problem::refusal(format!(
+            "The genes lie on {rna_build} and the DNA on {dna_build}, so they cannot be compared. Name the DNA's build with --genome."
+        )));
+    }
+    let (all, expressed) = (&expression.probes, &expression.expressed);
+    let genes = Probes {
+        loci: expressed.iter().map(|&gene| all.loci[gene]).collect(),
+        names: expressed.iter().filter_map(|&gene| all.names.get(gene).cloned()).collect(),
+    };
+    let of_expressed = |values: &Vec<f32>| expressed.iter().map(|&gene| values[gene]).collect_vec();
+    let pairs = identity::pair_up(&genes, rna, dna, pool).await;
+    let are_cases =
+        |pair: &Pair| rna.is_case(&rna.samples[pair.rna]) && !dna.samples[pair.dna].calls.quality.is_too_poor;
+    let trusted = pairs.iter().filter(|pair| pair.identity != Identity::Other && are_cases(pair)).collect_vec();
+    let values: BTreeMap<_, _> = expression.samples.iter().map(String::as_str).zip(&expression.values).collect();
+    let measured =
+        |pair: &&Pair| Some((of_expressed(values.get(rna.samples[pair.rna].name())?), &dna.samples[pair.dna]));
+    let measured = trusted.iter().filter_map(measured);
+    let levels = expression::background_levels(expression, &rna.sheet, settings)?;
+    let backgrounds = [&levels.plain].into_iter().chain(&levels.with_prior).map(of_expressed).collect_vec();
+    Ok(Comparison {
+        responses: genes::responses(&genes, measured.clone()),
+        by_state: ByState::count(&genes, measured, dna, &backgrounds),
+        discordances: discordance::find(&trusted, rna, dna),
+        notes: identity::notes(&pairs, rna, dna),
+        rna: rna.clone(),
+        dna: dna.clone(),
+        pairs,
+        genes,
+    })
 }
 
 /// The parameters that [`compare`] reads.
 pub fn parameters() -> Vec<Group> {
-    Vec::new() // PLACEHOLDER
+    expression::background_parameters()
 }

@@ -101,6 +101,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[allow(clippy::approx_constant, reason = "R's output, as printed")]
     fn coefficients_match_waveslim() {
         // modwt(x, "haar", 4, boundary = "reflection"), level j times 2^(j/2), since waveslim halves at each level
         #[rustfmt::skip]
