@@ -78,8 +78,12 @@ impl Places {
         const MOST_LISTED: usize = 100;
         limits::ROWS.check(self.rows.len() as u64 + 1)?;
         limits::reserve(&mut self.rows, 1)?;
-        // Spreadsheets and pandas write chromosome 1 as 1.0.
-        let parsed = Chromosome::parse(chromosome.strip_suffix(".0").unwrap_or(chromosome));
+        // Spreadsheets and pandas may write chromosome 1 as 1.0.
+        let as_number = || match Reading::of(chromosome) {
+            Reading::Certain(number, _) => Chromosome::parse(&number.to_string()),
+            _ => None,
+        };
+        let parsed = Chromosome::parse(chromosome).or_else(as_number);
         if parsed.is_none() && self.unplaced.len() < MOST_LISTED && Reading::of(chromosome) != Reading::Missing {
             *self.unplaced.entry(excerpt(chromosome)).or_default() += 1;
         }

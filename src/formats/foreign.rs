@@ -77,8 +77,13 @@ fn by_text(text: &str) -> Option<(&'static str, &'static str)> {
 /// Whether a file in a folder or archive is one that programs leave beside their results.
 pub fn is_by_product(path: &str) -> bool {
     const FOLDERS: [&str; 6] = ["__MACOSX", "aux_info", "logs", "libParams", "case_lists", ".git"];
-    const STARTS: [&str; 9] =
-        [".", "~$", "meta_", "README", "LICENSE", "data_mutations", "data_methylation", "data_rppa", "data_timeline"];
+    const STARTS: [&str; 5] = [".", "~$", "meta_", "README", "LICENSE"];
+    // A cBioPortal study's other assays would pass for expression or for sample sheets.
+    #[rustfmt::skip]
+    const ASSAYS: [&str; 13] = [
+        "mutations", "methylation", "rppa", "protein", "phospho", "mirna", "microbiome", "timeline", "sv.", "fusions",
+        "gene_panel", "armlevel", "genetic_ancestry",
+    ];
     const ENDINGS: [&str; 13] = [
         "MANIFEST.txt",
         "annotations.txt",
@@ -99,5 +104,6 @@ pub fn is_by_product(path: &str) -> bool {
     is_in_folder
         && (path.rsplit('/').skip(1).take(2).any(|folder| FOLDERS.contains(&folder))
             || STARTS.iter().any(|start| name.starts_with(start))
+            || name.strip_prefix("data_").is_some_and(|rest| ASSAYS.iter().any(|assay| rest.starts_with(assay)))
             || ENDINGS.iter().any(|ending| name.ends_with(ending)))
 }

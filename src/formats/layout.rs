@@ -203,7 +203,11 @@ fn find_ids(table: &Table, free: &[usize], place: Option<PlaceColumns>) -> Vec<u
         let is_first = Some(column) == first && place.is_none_or(|place| column < place.chromosome);
         let is_whole = || table.first_numbers(column).all(|number| number >= 0.0 && number.fract() == 0.0);
         // Under an unknown name, whole numbers may be Entrez ids, or a sample's counts.
-        let are_ids = || !free.iter().any(|&other| table.is_text(other)) && table.first_cells(column).all_unique();
+        let are_ids = || {
+            !describes_rows(table, column)
+                && !free.iter().any(|&other| table.is_text(other))
+                && table.first_cells(column).all_unique()
+        };
         table.is_text(column)
             || is_named(column)
             || is_first && is_whole() && (table.header[column].is_empty() || are_ids())

@@ -12,7 +12,8 @@ use crate::base::Result;
 /// Reads a text file whose first characters are `head`.
 pub fn read_text(source: &dyn Source, head: &str, hints: &Hints) -> Result<Vec<Part>> {
     let file = source.name();
-    if hints.kind.map_or_else(|| spots::claims(head), |kind| kind == Kind::Spots) {
+    let may_be_spots = hints.data_kind.is_none_or(|kind| kind == Kind::Spots);
+    if hints.kind.map_or_else(|| may_be_spots && spots::claims(head), |kind| kind == Kind::Spots) {
         return Ok(vec![Part::new(file, Content::Spots(spots::read(source, hints)?))]);
     }
     let mut lines = Lines::open(source)?;

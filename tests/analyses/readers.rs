@@ -1,7 +1,13 @@
 //! Result files, dropped in again.
 
-use crate::support::{Record, analyze, demo, file};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use karyolens::base::Settings;
+use karyolens::formats;
 use karyolens::pipeline::Demo;
+
+use crate::support::{Record, analyze, demo, file};
 
 #[test]
 fn written_segments_read_back_on_the_same_places() {
@@ -16,4 +22,19 @@ fn written_segments_read_back_on_the_same_places() {
     let written = places(first.table("segments.seg"));
     assert!(written.len() > 17 * 22);
     assert_eq!(places(second.table("segments.seg")), written);
+}
+
+#[test]
+fn written_regions_read_back_as_a_track() {
+    let outcome = analyze(demo(Demo::Kidney), &[("steps", "segments,regions")]).unwrap();
+    let settings = Settings::default();
+    let read = |name: &str| Arc::new(formats::read(&*file(name, &outcome.files[name]), &settings).unwrap());
+    let inputs = formats::assemble(&[read("segments.seg"), read("mar_regions.bed")], &settings).unwrap();
+    let track = inputs.tracks[0].features.iter();
+    let found: BTreeSet<String> = track.map(|(at, _)| format!("{} {} {}", at.chromosome, at.start, at.end)).collect();
+    let regions = outcome.table("regions.tsv").into_iter().filter(|row| row.text("method") == "mar");
+    let written: BTreeSet<String> =
+        regions.map(|row| ["chrom", "start", "end"].map(|name| row.text(name)).join(" ")).collect();
+    assert!(!written.is_empty());
+    assert_eq!(found, written);
 }

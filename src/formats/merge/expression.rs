@@ -120,7 +120,13 @@ fn of_one_unit<'a>(pieces: Vec<Piece<'a>>, notes: &mut Vec<Note>) -> Vec<Piece<'
     }
     let units: Vec<Unit> = pieces.iter().map(Unit::of).collect();
     let samples_in = |unit: &Unit| -> usize {
-        pieces.iter().zip(&units).filter(|(_, each)| *each == unit).map(|(piece, _)| piece.samples.len()).sum()
+        pieces
+            .iter()
+            .zip(&units)
+            .filter(|(_, each)| *each == unit)
+            .flat_map(|(piece, _)| &piece.samples)
+            .unique()
+            .count()
     };
     let main = units.iter().copied().sorted().rev().dedup().max_by_key(samples_in).unwrap_or(Unit::Amounts);
     let (kept, others): (Vec<_>, Vec<_>) = pieces.into_iter().zip(units).partition(|(_, unit)| *unit == main);

@@ -22,10 +22,15 @@ pub struct Tables<'a> {
 impl<'a> Tables<'a> {
     /// Collects the tables, and returns with them every part that is not a sample sheet in the guise of a matrix.
     pub fn take_from(parts: &[&'a Part]) -> (Self, Vec<&'a Part>) {
+        /// More than this are a cohort of one file per sample, and comparing them all would be slow.
+        const MOST_MATRICES: usize = 20;
+        let matrices = parts.iter().filter(|part| matches!(part.content, Content::Matrix(_))).count();
         let (mut grids, mut kept) = (Vec::new(), Vec::new());
         for &part in parts {
             match &part.content {
-                Content::Matrix(matrix) if describes_samples(&matrix.data, part, parts) => {
+                Content::Matrix(matrix)
+                    if matrices <= MOST_MATRICES && describes_samples(&matrix.data, part, parts) =>
+                {
                     grids.push((part.file.as_str(), Arc::new(as_sheet(&matrix.data))));
                     continue;
                 }

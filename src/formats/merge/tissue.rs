@@ -82,9 +82,10 @@ impl Tissue {
 
     /// Judges a label or name by a lone `N` or `T` in it, as in `P12_N` and `12T`.
     pub fn by_letter(label: &str) -> Self {
-        let letters = label.split(|mark: char| !mark.is_alphabetic()).filter(|word| matches!(*word, "N" | "T"));
+        let letters =
+            label.split(|mark: char| !mark.is_alphabetic()).filter(|word| matches!(*word, "N" | "T" | "n" | "t"));
         match letters.exactly_one() {
-            Ok("N") => Self::Normal,
+            Ok("N" | "n") => Self::Normal,
             Ok(_) => Self::Tumour,
             Err(_) => Self::Unknown,
         }

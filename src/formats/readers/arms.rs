@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::features::no_places;
 use crate::base::{Problem, Result};
+use crate::formats::columns::is_row_id;
 use crate::formats::document::{Content, Part};
 use crate::formats::layout::Layout;
 use crate::formats::limits;
@@ -34,9 +37,20 @@ fn name_column(table: &Table) -> Option<usize> {
 pub fn claims(table: &Table, layout: &Layout) -> bool {
     let Some(column) = name_column(table).filter(|_| layout.sample.is_none()) else { return false };
     let are_arms = table.first_cells(column).all(|cell| letter(cell).is_some_and(|(_, band)| band.is_empty()));
-    let is_only_text = layout.ids.iter().all(|&other| other == column || !table.is_text(other));
+    let names_rows = |other: usize| table.is_text(other) && (!table.has_header || is_row_id(&table.header[other]));
+    let has_no_other_ids = layout.ids.iter().all(|&other| other == column || !names_rows(other));
+    let is_one_each = table
+        .preview
+        .iter()
+        .map(|row| (layout.place.map(|place| row.cell(place.chromosome)), row.cell(column)))
+        .all_unique();
     let has_stains = table.first_cells(column + 1).any(|cell| cell == "gneg");
-    has_stains || are_arms && is_only_text && table.is_short && (table.has_header || table.preview.len() >= 20)
+    has_stains
+        || are_arms
+            && has_no_other_ids
+            && is_one_each
+            && table.is_short
+            && (table.has_header || table.preview.len() >= 20)
 }
 
 /// Reads the arms, joining the bands of each.

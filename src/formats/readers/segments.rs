@@ -64,7 +64,11 @@ pub fn tidy(
             format!("{file}: left out, having no usable segment: {}.", listed(empty, 5)),
         ));
     }
-    if tidied.is_empty() { Err(Problem::refusal("No sample has usable segments.")) } else { Ok(tidied) }
+    if tidied.is_empty() {
+        Err(Problem::refusal("No segment has both a place and a value, or all overlap."))
+    } else {
+        Ok(tidied)
+    }
 }
 
 /// The lines of the first two sorted segments that overlap by more than their end bases.

@@ -270,12 +270,11 @@ fn read_rows(table: &mut Table, layout: &Layout, columns: &[usize], hints: &Hint
     Ok((ids, values.finish()?, placed))
 }
 
-/// Whether a row is a counter's tally of reads that belong to no gene, or a spreadsheet's total.
+/// Whether a row is a counter's tally of reads that belong to no gene.
 fn is_summary(id: &str) -> bool {
     const STAR: [&str; 4] = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"];
     const OLD_HTSEQ: [&str; 5] = ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"];
-    let is_total = ["total", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(id));
-    id.starts_with("__") || STAR.contains(&id) || OLD_HTSEQ.contains(&id) || is_total
+    id.starts_with("__") || STAR.contains(&id) || OLD_HTSEQ.contains(&id)
 }
 
 /// Whether the header names genes and the rows do not.

@@ -49,7 +49,10 @@ pub fn find(records: &[Record]) -> Top {
         if above.cell(0).starts_with('#') {
             above.filled() >= row.filled().max(2) && (is_data || header_words(above) > 0) && header_words(row) == 0
         } else {
-            is_data && row.width() == 2
+            // The name of a single sample, as R writes it, unless it reads like a title.
+            let is_name =
+                above.width() == 1 && above.cell(0).starts_with(char::is_alphanumeric) && !above.cell(0).contains(' ');
+            is_data && row.width() == 2 && above.line() + 1 == row.line() && (is_name || above.cell(0).is_empty())
         }
     };
     match above {
@@ -104,7 +107,7 @@ impl ColumnKinds {
         let count = |wanted: fn(Reading) -> bool| self.in_numeric_columns(record).filter(|&each| wanted(each)).count();
         let (numbers, texts) = (count(Reading::is_number), count(|reading| reading == Reading::Text));
         let has_sex_chromosome = record.cells().take(3).any(|cell| matches!(cell, "X" | "Y" | "MT"));
-        numbers > 0 && texts <= usize::from(has_sex_chromosome)
+        self.has_numbers() && texts <= usize::from(has_sex_chromosome && numbers > 0)
     }
 
     /// Whether a row has text, and no number, in the columns of numbers.

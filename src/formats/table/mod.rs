@@ -77,7 +77,8 @@ impl<'a> Table<'a> {
                 Top { header, body: header.ok_or_else(missing)? + 1 }
             }
         };
-        let preview: VecDeque<Record> = records.drain(top.body..).filter(|record| !record.is_comment()).collect();
+        let preview: VecDeque<Record> =
+            records.drain(top.body..).filter(|record| !record.is_comment() && !is_padding(record)).collect();
         let named = top.header.and_then(|_| records.pop());
         let kinds = ColumnKinds::of(preview.iter());
         let readings = preview.iter().flat_map(|record| record.cells().enumerate());
@@ -158,8 +159,8 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// Refills `record` with the next row of data; false after the last. Comments, remarks and repeats of the header
-    /// are skipped.
+    /// Refills `record` with the next row of data; false after the last. Comments, remarks, totals and repeats of the
+    /// header are skipped.
     pub fn read(&mut self, record: &mut Record) -> Result<bool> {
         let mut skipped = 0;
         while self.read_any(record)? {
@@ -167,7 +168,11 @@ impl<'a> Table<'a> {
                 self.last_marker = None;
                 return Ok(false);
             }
-            if !record.is_comment() && !self.repeats_header(record) && self.has_right_width(record)? {
+            if !record.is_comment()
+                && !is_padding(record)
+                && !self.repeats_header(record)
+                && self.has_right_width(record)?
+            {
                 return Ok(true);
             }
             skipped += 1;
@@ -281,17 +286,25 @@ impl<'a> Table<'a> {
     }
 }
 
+/// Whether a row is a spreadsheet's total, or has nothing but marks for missing values.
+fn is_padding(record: &Record) -> bool {
+    let first = record.cell(0);
+    first.eq_ignore_ascii_case("total") || first.eq_ignore_ascii_case("grand total") || record.cells().all(is_missing)
+}
+
 /// The first rows, at least to the line `through`, and whether they are all.
 fn read_preview(rows: &mut Rows, through: u64) -> Result<(Vec<Record>, bool)> {
-    const MOST_COMMENTS: usize = 10_000;
-    let (mut records, mut plain, mut size) = (Vec::new(), 0, 0);
+    const LONGEST_PREAMBLE: usize = 10_000_000;
+    let (mut records, mut plain, mut size, mut preamble) = (Vec::new(), 0, 0, 0);
     while plain < PREVIEW_ROWS && (size < PREVIEW_BYTES || plain < FEWEST_PREVIEWED) {
         let mut record = Record::default();
         if !rows.read(&mut record)? {
             return Ok((records, true));
         }
-        if !record.is_comment() && record.line() > through || records.len() > MOST_COMMENTS {
+        if !record.is_comment() && record.line() > through || preamble > LONGEST_PREAMBLE {
             (plain, size) = (plain + 1, size + record.line.text.len());
+        } else {
+            preamble += record.line.text.len() + size_of::<Record>();
         }
         records.push(record);
     }

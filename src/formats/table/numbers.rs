@@ -50,6 +50,9 @@ impl Reading {
     /// Reads a trimmed cell.
     pub fn of(cell: &str) -> Self {
         const NOT_FINITE: [&str; 7] = ["inf", "infinity", "nan", "none", "nd", "1.#inf", "1.#ind"];
+        if cell.contains(is_full_width) {
+            return Self::of(&cell.chars().map(narrow).collect::<String>());
+        }
         let (sign, unsigned) = match cell.strip_prefix(['-', '−']) {
             Some(rest) => (-1.0, rest),
             None => (1.0, cell.strip_prefix('+').unwrap_or(cell)),
@@ -77,6 +80,15 @@ impl Reading {
     pub fn is_number(self) -> bool {
         matches!(self, Self::Certain(..) | Self::Ambiguous(..))
     }
+}
+
+/// East Asian keyboards type digits and signs in these forms.
+fn is_full_width(character: char) -> bool {
+    ('＋'..='９').contains(&character)
+}
+
+fn narrow(character: char) -> char {
+    if is_full_width(character) { char::from(b'+' + (character as u32 - '＋' as u32) as u8) } else { character }
 }
 
 /// The number with a decimal point and no grouping, if its groups are of three digits.
@@ -177,6 +189,7 @@ mod tests {
             ("1e+05", 100_000.0),
             ("1,5E-3", 0.0015),
             (".5", 0.5),
+            ("－１２．５", -12.5),
         ] {
             assert!(matches!(Reading::of(cell), Reading::Certain(read, _) if read == value), "{cell}");
         }

@@ -56,6 +56,13 @@ fn values_by_gene_are_placed_on_built_in_genes() {
 }
 
 #[test]
+fn segments_that_are_cut_off_are_used_with_a_warning() {
+    let inputs = load(&[("s", &format!("{SEG}U\t1\t10"))], &[]).unwrap();
+    assert_eq!(dna(&inputs), READ);
+    assert_noted(&inputs, "s stops in the middle of line 5");
+}
+
+#[test]
 fn real_overlaps_and_unclear_scales_are_asked_about() {
     let overlapping = format!("{SEG}T\t1\t101\t200\t3\t2\n");
     assert!(problem(load(&[("s", &overlapping)], &[])).message.contains("lines 2 and 5 (T)"));

@@ -51,6 +51,7 @@ fn a_workbook_may_hold_the_sheet_too() {
 #[test]
 fn each_counter_gives_one_sample_and_no_tallies() {
     for (name, content) in [
+        ("A.txt", "Counts of 3 May\nTP53\t100\nEGFR\t30\nTotal\t130\n"),
         ("A.htseq.counts", "TP53\t100\nEGFR\t30\n__no_feature\t9\n"),
         ("A_ReadsPerGene.out.tab", "N_unmapped\t9\t9\t9\nN_noFeature\t5\t6\t7\nTP53\t100\t1\t99\nEGFR\t30\t2\t28\n"),
         ("A/quant.sf", "Name\tLength\tEffectiveLength\tTPM\tNumReads\nTP53\t9\t8\t1.5\t100\nEGFR\t9\t8\t2.5\t30\n"),
@@ -152,6 +153,8 @@ fn other_files_are_named_for_what_they_are() {
         (b"", "an empty file"),
         (&cut[..cut.len() / 2], "interrupted download"),
         (b"gene\tA\tB\n", "no rows of data"),
+        (b"A\tB\n0\t1\n0\t70\n", "no column of gene or probe ids"),
+        (b"position\tlogratio\n5\t0.1\n9\t0.2\n", "no columns of chromosomes"),
     ] {
         let problem = problem(load_bytes(&[("m", MATRIX.as_bytes()), ("other", content)], &[]));
         assert!(problem.to_string().starts_with("other: ") && problem.message.contains(expected), "{problem}");

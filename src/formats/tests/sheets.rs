@@ -22,7 +22,7 @@ pub const SHEETS: [&str; 7] = [
     "sample\tgroup\nA-1\ttumour\nB-1\tnormal\nC-1\ttumour\n",
     "A-1\ttumour\nB-1\tnormal\nC-1\ttumour\n",
     "age;kind;who\n50,5;tumour;a.1\n61;normal;b.1\n7;Tumour;c.1\n",
-    "#Patient\tDiagnosis\tTissue\n#STRING\tSTRING\tSTRING\nPATIENT_ID\tDIAGNOSIS\tTISSUE\nA\tHCC\ttumour\nB\tHCC\tnormal\nC\tHCC\ttumour\n",
+    "#Patient\tDiagnosis\tTissue\n#STRING\tSTRING\tSTRING\n#1\t1\t1\nPATIENT_ID\tDIAGNOSIS\tTISSUE\nA\tHCC\ttumour\nB\tHCC\tnormal\nC\tHCC\ttumour\n",
     "sample\tA-1\tB-1\tC-1\ngroup\ttumour\tnormal\ttumour\n",
     "id\tis_tumor\nA-1\t1\nB-1\t0\nC-1\t1\n",
     "sample\tsubtype\tcondition\nA-1\tNormal\ttumour\nB-1\tLumA\tnormal\nC-1\tLumA\ttumour\n",
