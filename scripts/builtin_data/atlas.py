@@ -145,7 +145,7 @@ def table(sources: Sources) -> bytes:
         + 0.7 * np.log(genes.spread + 0.1)
         - 0.1 * cells.quantile(0.1, axis=1)
         + 0.08 * cells.mean(axis=1)
-        + 0.7 * genes.overlap
+        + 1.3 * genes.overlap
     )
 
     def standard(values: pd.Series) -> np.ndarray:

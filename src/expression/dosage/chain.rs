@@ -236,8 +236,8 @@ impl<'a> Chain<'a> {
             }
             let stay = 1.0 - step.jump - step.focal[0] - step.focal[1];
             let [stay, moved, anew] = [stay, step.jump * anew + entry[0] + entry[1], anew].map(f32x4::splat);
-            for at in 0..GROUPS {
-                backward[at] = stay * (backward[at] + self.exit[at] * (anew - backward[at])) + moved;
+            for (backward, &exit) in backward.iter_mut().zip(&self.exit) {
+                *backward = stay * (*backward + exit * (anew - *backward)) + moved;
             }
         }
     }

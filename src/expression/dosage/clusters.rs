@@ -7,7 +7,7 @@ use crate::model::{Mask, Probes};
 use crate::stats::median;
 
 /// Each family that is masked where it clusters, by the starts of its human and mouse symbols. `#` is any digit.
-const FAMILIES: [(&str, &[&str]); 10] = [
+const FAMILIES: [(&str, &[&str]); 13] = [
     ("HLA genes", &["HLA-", "H2-"]),
     ("Immunoglobulin genes", &["IGHV", "IGHJ", "IGHG", "IGHA", "IGKV", "IGKJ", "IGLV", "IGLJ", "IGLC"]),
     ("T-cell receptor genes", &["TRAV", "TRAJ", "TRBV", "TRBJ", "TRGV"]),
@@ -18,6 +18,9 @@ const FAMILIES: [(&str, &[&str]); 10] = [
     ("HOX genes", &["HOXA", "HOXB", "HOXC", "HOXD"]),
     ("Metallothionein genes", &["MT1", "MT2A"]),
     ("Ribonuclease A genes", &["RNASE#"]),
+    ("Chemokine genes", &["CXCL#", "CCL#"]),
+    ("Matrix metalloproteinase genes", &["MMP#"]),
+    ("Duplicated genes around SMN1", &["SMN#", "SERF1", "GTF2H2", "NAIP"]),
 ];
 /// Members further apart than this are not one cluster. The widest gap among the HLA genes is 1.1 Mb.
 const WIDEST_GAP: u32 = 1_200_000;

@@ -10,6 +10,7 @@ use super::noise::{Noise, Observation};
 use super::shared::{self, Shift};
 use super::start::{self, Alternation, RIDGE};
 use crate::base::Pool;
+use crate::stats::{mean, median};
 
 /// In a larger panel the other samples predict so well that only the core covariates are refitted, and one pass starts.
 const SMALL_PANEL: usize = 32;
@@ -17,8 +18,11 @@ const STARTING_PASSES: usize = 3;
 /// Without the atlas or normals, the start is further from the answer.
 const ROUNDS: usize = 3;
 const UNANCHORED_ROUNDS: usize = 5;
-/// The ridge on each predicting sample, as a share of its sum of squares. It keeps replicates from explaining each other away.
+/// The ridge on each predicting sample, as a share of its sum of squares.
 const SAMPLE_RIDGE: f64 = 0.08;
+/// Replicates predict each other almost exactly, yet tell no more of what they share. So a sample keeps this share of
+/// the variance that samples have at the start.
+const LEAST_NOISE_SHARE: f32 = 0.06;
 /// The prior variance counts as this many samples.
 const PRIOR_SAMPLES: f32 = 8.0;
 /// A gene is at most this many times noisier than its prior says: the rest may be an amplification not yet found.
@@ -74,7 +78,14 @@ impl<'a> Panel<'a> {
     /// Fits the samples, of which the first `tumours` may have any copy number.
     pub fn fit(genes: &'a Genes, baseline: Baseline, values: &'a [&'a [f32]], tumours: usize, pool: &Pool) -> Self {
         let mut panel = Self::prepared(genes, baseline, values, tumours);
+        if genes.atlas_rows().iter().all(Option::is_none) && baseline != Baseline::Zero {
+            // Nothing else says which genes vary, between tumours and normals above all.
+            panel.learn_variance(&panel.residuals(), f32::INFINITY);
+            panel.prior = panel.noise.clone();
+        }
         panel.start();
+        let scales = panel.observations.iter().map(|seen| seen.noise * seen.noise);
+        panel.noise.least_scale = panel.noise.least_scale.max(LEAST_NOISE_SHARE * median(scales) as f32);
         let rounds = match baseline {
             _ if values.len() == 1 => 0,
             Baseline::Zero => 0,
@@ -153,8 +164,9 @@ impl<'a> Panel<'a> {
             let residuals = izip!(&rests, &*tracks).map(|(rest, track)| self.noise.residual(rest, &track.levels));
             self.anchor.subtract_fits(residuals.collect(), &mut rests);
         }
+        // Samples must not vouch for each other yet: an error of the atlas is the same in all of them.
+        let hotspots = Hotspots::of([].iter(), layout.genes()).for_outsiders();
         for _ in 0..if self.values.len() > SMALL_PANEL { 1 } else { STARTING_PASSES } {
-            let hotspots = Hotspots::of(tracks.iter(), layout.genes());
             self.observations = alternation.pass(&self.values[..tumours], &mut rests, tracks, &hotspots);
         }
     }
@@ -217,7 +229,7 @@ impl<'a> Panel<'a> {
             let residuals = self.residuals();
             let mean = self.genes.mean_of(&residuals);
             let centred = |rest: &Vec<f32>| izip!(rest, &mean).map(|(value, mean)| value - mean).collect();
-            self.learn_variance(&residuals.iter().map(centred).collect_vec());
+            self.learn_variance(&residuals.iter().map(centred).collect_vec(), VARIANCE_CAP);
         }
         let weights = self.noise.weights(layout);
         Regression::new(self.refitted.clone(), weights.clone(), RIDGE).subtract_fits(self.residuals(), &mut self.rests);
@@ -229,7 +241,7 @@ impl<'a> Panel<'a> {
             contrasted
         };
         let mut residuals = apply(&residuals);
-        self.learn_variance(&residuals);
+        self.learn_variance(&residuals, VARIANCE_CAP);
         if !is_first {
             let mean = self.genes.mean_of(&self.tracks.iter().map(|track| &track.levels).collect_vec());
             let centred = |track: &Track| izip!(&track.levels, &mean).map(|(level, mean)| level - mean).collect();
@@ -253,8 +265,8 @@ impl<'a> Panel<'a> {
         }
     }
 
-    /// Each gene's variance in these residuals, shrunk towards its prior.
-    fn learn_variance(&mut self, residuals: &[Vec<f32>]) {
+    /// Each gene's variance in these residuals, shrunk towards its prior and at most `cap` times that.
+    fn learn_variance(&mut self, residuals: &[Vec<f32>], cap: f32) {
         let layout = &self.genes.layout;
         let (mut squares, mut freedom) = (vec![0.0f32; layout.genes()], vec![-1.0f32; layout.genes()]);
         // Tumours vary in other genes than normals do, and it is they that must be fitted well.
@@ -265,13 +277,13 @@ impl<'a> Panel<'a> {
                 izip!(&mut squares, &mut freedom, residual, &self.noise.variance, *values)
             {
                 let is_known = f32::from(!value.is_nan());
-                *square += is_known * (weight * residual * residual).min(12.0 * variance);
+                *square += is_known * (weight * residual * residual).min(4.0 * cap * variance);
                 *freedom += is_known;
             }
         }
         let scale = layout.typical(|gene| squares[gene] / freedom[gene].max(1.0) / self.prior.variance[gene]).max(1e-6);
         let shrunk = izip!(squares, freedom, &self.prior.variance).map(|(square, freedom, prior)| {
-            ((square / scale + PRIOR_SAMPLES * prior) / (freedom + PRIOR_SAMPLES)).min(VARIANCE_CAP * prior)
+            ((square / scale + PRIOR_SAMPLES * prior) / (freedom + PRIOR_SAMPLES)).min(cap * prior)
         });
         self.noise.set_variance(layout, shrunk.collect());
     }
@@ -313,7 +325,7 @@ impl<'a> Panel<'a> {
 fn leave_one_out(mut products: Array2<f64>, are_levels_known: bool) -> Array2<f64> {
     let (ridge, common) = match are_levels_known {
         true => (SAMPLE_RIDGE, 0.0),
-        false => (3.0 * SAMPLE_RIDGE, 100.0 * crate::stats::mean(products.diag()) + 1.0),
+        false => (3.0 * SAMPLE_RIDGE, 100.0 * mean(products.diag()) + 1.0),
     };
     products.diag_mut().mapv_inplace(|square| square * (1.0 + ridge) + 1e-3);
     let precision = inverse(&(products + common));

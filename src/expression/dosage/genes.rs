@@ -26,6 +26,8 @@ const WEAK_SHARE: f64 = 0.1;
 const GENES_PER_COVARIATE: usize = 20;
 /// Even a gene that is the same in all tissues varies this much, relative to the median gene.
 const LEAST_ATLAS_VARIANCE: f32 = 0.15;
+/// The variance of the quietest sample imaginable.
+const LEAST_SCALE: f32 = 1e-3;
 
 /// The genes in use: those of the layout, and then those on Y.
 #[derive(Clone, Serialize, Deserialize)]
@@ -118,7 +120,11 @@ impl Genes {
         let relative = usual.iter().map(|variance| variance.map_or(2.0, |variance| variance / typical));
         let variance =
             izip!(relative, &shares).map(|(usual, share)| (usual + LEAST_ATLAS_VARIANCE) * (1.0 + 2.0 * share));
-        let mut noise = Noise { variance: Vec::new(), response: shares.iter().map(|share| 1.0 - share).collect() };
+        let mut noise = Noise {
+            least_scale: LEAST_SCALE,
+            variance: Vec::new(),
+            response: shares.iter().map(|share| 1.0 - share).collect(),
+        };
         noise.set_variance(&self.layout, variance.collect());
         noise
     }

@@ -13,6 +13,8 @@ mod noise;
 mod outcome;
 mod shared;
 mod start;
+#[cfg(test)]
+mod tests;
 mod y;
 
 use std::sync::Arc;

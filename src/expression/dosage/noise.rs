@@ -9,8 +9,6 @@ use super::layout::Layout;
 const MEDIAN_SQUARE: f32 = 0.53;
 /// Neighbouring genes share some noise, so each counts for less than an independent one would.
 const TEMPER: f32 = 0.7;
-/// Even a sample's exact copy is given this much variance.
-const LEAST_VARIANCE: f32 = 1e-3;
 /// Regressions see residuals clipped at this many standard deviations.
 const CLIP: f32 = 2.5;
 
@@ -21,6 +19,8 @@ pub struct Noise {
     pub variance: Vec<f32>,
     /// The change in each gene's log2 expression for a unit of log2 copy number.
     pub response: Vec<f32>,
+    /// The least variance that a sample is given at the median gene.
+    pub least_scale: f32,
 }
 
 /// One sample's evidence on copy number.
@@ -55,7 +55,7 @@ impl Noise {
     pub fn scale(&self, layout: &Layout, residual: &[f32], values: &[f32]) -> f32 {
         let square = |gene: usize| residual[gene] * residual[gene] / self.variance[gene];
         let typical = layout.typical(|gene| if values[gene].is_nan() { f32::NAN } else { square(gene) });
-        (typical / MEDIAN_SQUARE).max(LEAST_VARIANCE)
+        (typical / MEDIAN_SQUARE).max(self.least_scale)
     }
 
     /// A residual with its outliers pulled in, and 0 at missing genes.

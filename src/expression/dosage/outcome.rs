@@ -92,12 +92,12 @@ fn even_runs(curve: &[f32], genes: Range<usize>) -> Vec<Range<usize>> {
     }
     borders.push((genes.end, sum));
     // For each border, the best score of the genes before it, and the border where their last run starts.
-    let mut best = vec![(0.0, 0)];
+    let mut best: Vec<(f64, usize)> = vec![(0.0, 0)];
     for &(end, sum) in &borders[1..] {
-        let score = |(from, (&(start, before), &(score, _))): (usize, (&(usize, f64), &(f64, usize)))| {
-            (score + (sum - before) * (sum - before) / (end - start) as f64 - BREAKPOINT_COST, from)
-        };
-        let scores = izip!(&borders, &best).enumerate().map(score);
+        let scores = (0..best.len()).map(|from| {
+            let (start, before) = borders[from];
+            (best[from].0 + (sum - before) * (sum - before) / (end - start) as f64 - BREAKPOINT_COST, from)
+        });
         best.push(scores.fold((f64::MIN, 0), |best, next| if next.0 > best.0 { next } else { best }));
     }
     let path = std::iter::successors(Some(borders.len() - 1), |&border| (border > 0).then(|| best[border].1));
