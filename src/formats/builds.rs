@@ -46,7 +46,11 @@ impl Evidence {
         for (chromosome, loci) in &loci.into_iter().chunk_by(|locus| locus.chromosome) {
             // A last bin may be rounded up past the end of its chromosome.
             let reach = |locus: Locus| {
-                if locus.end % 1000 == 0 { locus.end.saturating_sub(1_000_000).max(locus.start) } else { locus.end }
+                if locus.end.is_multiple_of(1000) {
+                    locus.end.saturating_sub(1_000_000).max(locus.start)
+                } else {
+                    locus.end
+                }
             };
             let end = furthest.entry(chromosome).or_insert(0);
             *end = loci.map(reach).fold(*end, u32::max);
@@ -179,7 +183,8 @@ fn decide_for_data(given: Option<Build>, evidence: &[&Evidence], notes: &mut Vec
         ([(first, (one, _)), (second, (another, _)), ..], _) => {
             return Err(Problem::question(
                 format!(
-                    "{first} is on {one}, but {second} is on {another}. Bring files of one build, or go on without genes and bands."
+                    "{first} is on {one}, but {second} is on {another}. Bring files of one build, or go on \
+                     without genes and bands."
                 ),
                 "genome",
                 [(Build::Other.name(), Build::Other.label())],

@@ -58,19 +58,21 @@ names! {
     /// Columns that describe a gene or probe, and are never samples.
     ANNOTATION = "length" "genelength" "efflength" "effectivelength" "width" "strand" "description" "genedescription"
         "genetitle" "genetype" "biotype" "genebiotype" "cytoband" "band" "arm" "gc" "gccontent" "index" "posorder"
-        "unnamed0" "accession" "refseq" "validation" "gweight" "score" "total" "sum" "mean" "average" "median" "basemean"
-        "aveexpr" "logfc" "log2foldchange" "foldchange" "lfcse" "stat" "padj" "fdr";
+        "unnamed0" "accession" "refseq" "validation" "gweight" "score" "total" "sum" "mean" "average" "median"
+        "basemean" "aveexpr" "logfc" "log2foldchange" "foldchange" "lfcse" "stat" "padj" "fdr";
     /// The value of a segment.
     SEGMENT_VALUE = "segmean" "segmentmean" "seglog2" "segmentvalue" "meanlog2copyratio" "cnlrmedian";
     /// The number of probes in a segment.
     PROBE_COUNT = "nummark" "numprobes" "probes" "nummarkers" "markers" "nprobes" "nmarkers" "numberofprobes"
         "numpointscopyratio" "markercount" "probecount" "numinformative";
     /// A log ratio, where other columns hold other measures.
-    RATIO = "logrratio" "log2ratio" "log10ratio" "log2copyratio" "logratio" "log2rat" "log2r" "logr" "lrr" "log2" "log10";
+    RATIO = "logrratio" "log2ratio" "log10ratio" "log2copyratio" "logratio" "log2rat" "log2r" "logr" "lrr" "log2"
+        "log10";
     /// A number of copies.
     COPIES = "copynumber" "totalcopynumber" "totalcn" "modaltotalcn" "cn" "tcn" "copies";
     /// The amount of a gene or transcript in a per-sample file; counts first.
-    QUANTITY = "unstranded" "numreads" "estcounts" "expectedcount" "rawcount" "rawcounts" "readcount" "tpm" "fpkm" "rpkm";
+    QUANTITY = "unstranded" "numreads" "estcounts" "expectedcount" "rawcount" "rawcounts" "readcount" "tpm" "fpkm"
+        "rpkm";
     /// A sample's sex.
     SEX = "sex" "gender";
     /// Columns that only a table about samples has.

@@ -35,7 +35,7 @@ pub(super) enum Content {
         samples: Vec<DnaSample>,
         is_named_by_file: bool,
     },
-    Spots(SpotFile),
+    Spots(Box<SpotFile>),
     Features(Features),
     Arms(Arms),
     /// Each probe or transcript with its gene.

@@ -175,7 +175,10 @@ fn place_by_content(table: &Table, chromosome: usize) -> Option<PlaceColumns> {
     let end = (are_positions(next) && ends.filter(|(start, end)| end < start).count() * 10 < table.preview.len())
         .then_some(next);
     let is_place = is_spelt_out || is_far || is_in_order || !table.has_header && end.is_some() && chromosome == 0;
-    is_place.then_some(PlaceColumns { chromosome, start, end })
+    // In a sample sheet, a grade may be followed by a date.
+    let may_be_facts =
+        table.has_header && (end.is_none() && !is_spelt_out || table.column(columns::CLINICAL).is_some());
+    (is_place && !may_be_facts).then_some(PlaceColumns { chromosome, start, end })
 }
 
 fn find_sample(table: &Table, place: PlaceColumns) -> Option<usize> {

@@ -135,7 +135,8 @@ crate::parameters! {
         /// Columns of a matrix that are not samples, each as FILE=COLUMN.
         skip_columns: PerFile<String> = Vec::new() => Parameter::new("skip-columns", "Columns to skip").advanced();
         /// What a file's positions count, as FILE=UNIT. By default the header or their size decides.
-        position_unit: PerFile<PositionUnit> = Vec::new() => Parameter::new("position-unit", "Position unit").advanced();
+        position_unit: PerFile<PositionUnit> = Vec::new()
+            => Parameter::new("position-unit", "Position unit").advanced();
         /// What a file's DNA values are, as FILE=SCALE. By default the header, the file's name or the values decide.
         dna_scale: PerFile<DnaScale> = Vec::new() => Parameter::new("dna-scale", "Scale of DNA values").advanced();
         /// What to do where segments of one sample overlap by more than a base.
@@ -194,21 +195,20 @@ pub type ColumnHint = Assignment<String>;
 impl FileOptions {
     /// The options for one file, which the user names by its path or by the path's last parts.
     pub fn for_file(&self, file: &str) -> Hints {
-        let value_of = |assignments: &[ColumnHint]| chosen(assignments, file).cloned();
         let kind = chosen(&self.kind, file);
         Hints {
-            kind: kind.filter(|given| given.name.is_some() || !given.value.is_data()).map(|given| given.value),
+            kind: kind.clone().filter(|given| given.name.is_some() || !given.value.is_data()).map(|given| given.value),
             data_kind: kind.map(|given| given.value).filter(|kind| kind.is_data()),
             header_line: chosen(&self.header_line, file).map(|given| given.value),
             decimal_mark: chosen(&self.decimal_mark, file).map(|given| given.value),
             samples_in: chosen(&self.samples_in, file).map(|given| given.value),
-            id_column: value_of(&self.id_column),
-            sample_column: value_of(&self.sample_column),
-            chromosome_column: value_of(&self.chromosome_column),
-            start_column: value_of(&self.start_column),
-            end_column: value_of(&self.end_column),
-            value_column: value_of(&self.value_column),
-            skip_columns: self.skip_columns.iter().filter(|given| applies(given, file)).cloned().collect(),
+            id_column: chosen(&self.id_column, file),
+            sample_column: chosen(&self.sample_column, file),
+            chromosome_column: chosen(&self.chromosome_column, file),
+            start_column: chosen(&self.start_column, file),
+            end_column: chosen(&self.end_column, file),
+            value_column: chosen(&self.value_column, file),
+            skip_columns: self.skip_columns.iter().filter_map(|given| Some(aimed_at(given, file)?.1)).collect(),
             position_unit: chosen(&self.position_unit, file).map(|given| given.value),
             dna_scale: chosen(&self.dna_scale, file).map(|given| given.value),
             overlaps: Some(self.overlaps).filter(|&choice| choice != Overlaps::Ask),
@@ -216,15 +216,23 @@ impl FileOptions {
     }
 }
 
-fn applies<T>(given: &Assignment<T>, file: &str) -> bool {
-    given.name.as_deref().is_none_or(|name| {
-        let is_tail = file.strip_suffix(name).is_some_and(|folders| base_name(folders).is_empty());
+/// A value as it applies to a file, with how closely it was aimed there. One given for the archive or folder around
+/// the file is like one given for all files.
+fn aimed_at<T: Clone>(given: &Assignment<T>, file: &str) -> Option<(u8, Assignment<T>)> {
+    let names = |path: &str, name: &str| {
         // The command line may name by its path a file that is loaded under its last part.
-        is_tail || base_name(name) == file
-    })
+        path.strip_suffix(name).is_some_and(|folders| base_name(folders).is_empty()) || base_name(name) == path
+    };
+    let general = || Assignment { name: None, value: given.value.clone() };
+    match given.name.as_deref() {
+        None => Some((0, general())),
+        Some(name) if names(file, name) => Some((2, given.clone())),
+        Some(name) => file.match_indices('/').any(|(end, _)| names(&file[..end], name)).then(|| (1, general())),
+    }
 }
 
-/// The last value given for this file, else the last given for all.
-fn chosen<'a, T>(assignments: &'a [Assignment<T>], file: &str) -> Option<&'a Assignment<T>> {
-    assignments.iter().filter(|given| applies(given, file)).max_by_key(|given| given.name.is_some())
+/// The last of the values that are aimed most closely at this file.
+fn chosen<T: Clone>(assignments: &[Assignment<T>], file: &str) -> Option<Assignment<T>> {
+    let applying = assignments.iter().filter_map(|given| aimed_at(given, file));
+    applying.max_by_key(|(closeness, _)| *closeness).map(|(_, given)| given)
 }

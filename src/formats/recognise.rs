@@ -12,9 +12,10 @@ use crate::base::Result;
 /// Reads a text file whose first characters are `head`.
 pub fn read_text(source: &dyn Source, head: &str, hints: &Hints) -> Result<Vec<Part>> {
     let file = source.name();
+    let read_spots = || Ok(vec![Part::new(file, Content::Spots(Box::new(spots::read(source, hints)?)))]);
     let may_be_spots = hints.data_kind.is_none_or(|kind| kind == Kind::Spots);
     if hints.kind.map_or_else(|| may_be_spots && spots::claims(head), |kind| kind == Kind::Spots) {
-        return Ok(vec![Part::new(file, Content::Spots(spots::read(source, hints)?))]);
+        return read_spots();
     }
     let mut lines = Lines::open(source)?;
     if geo::claims(head) {
@@ -35,7 +36,7 @@ pub fn read_text(source: &dyn Source, head: &str, hints: &Hints) -> Result<Vec<P
         Some(kind) => kind,
         None => match role_of(&table, &layout) {
             None if hints.data_kind == Some(Kind::Spots) => {
-                return Ok(vec![Part::new(file, Content::Spots(spots::read(source, hints)?))]);
+                return read_spots();
             }
             role => return read_table(&mut table, &layout, role, hints),
         },

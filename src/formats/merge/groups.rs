@@ -51,7 +51,7 @@ pub fn decide(sheet: &mut SampleSheet, options: &SampleOptions, notes: &mut Vec<
         sheet.rows.values_mut().zip(labels).for_each(|(info, label)| info.group = label);
     }
     if given.is_none() {
-        sources.extend(apply_barcodes(sheet).then(|| "the TCGA barcodes".into()));
+        sources.extend(apply_barcodes(sheet, separating.is_some(), notes).then(|| "the TCGA barcodes".into()));
         if sources.is_empty() && apply_names(sheet) {
             sources.push("the samples' names".into());
         }
@@ -142,16 +142,24 @@ fn labels(sheet: &SampleSheet, column: usize, may_simplify: bool) -> Vec<String>
     sheet.rows.values().map(|info| label(&info.cells[column]).to_owned()).collect()
 }
 
-/// A barcode is surer than a sheet, in which a normal may carry its patient's diagnosis. True if any group changed.
-fn apply_barcodes(sheet: &mut SampleSheet) -> bool {
+/// Barcodes are surer than a sheet in which normals carry their patients' diagnoses, but not than one that tells the
+/// tissues apart. True if any group changed.
+fn apply_barcodes(sheet: &mut SampleSheet, tells_tissues: bool, notes: &mut Vec<Note>) -> bool {
     let normals: Vec<String> = normal_among(&sheet.groups()).into_iter().map(String::from).collect();
-    let mut is_changed = false;
+    let (mut is_changed, mut disputed) = (false, Vec::new());
     for (name, info) in &mut sheet.rows {
         let Some(barcode) = Barcode::parse(name) else { continue };
-        if info.group.is_empty() || barcode.is_normal() != normals.contains(&info.group) {
+        let disagrees = !info.group.is_empty() && barcode.is_normal() != normals.contains(&info.group);
+        if disagrees && tells_tissues {
+            disputed.push(name);
+        } else if disagrees || info.group.is_empty() {
             info.group = if barcode.is_normal() { NORMAL } else { TUMOUR }.into();
             is_changed = true;
         }
+    }
+    if !disputed.is_empty() {
+        let text = format!("The sheet is followed, but the barcode gives another tissue for {}.", listed(disputed, 5));
+        notes.push(Note::warning("Groups", text).changed_by("assign"));
     }
     is_changed
 }

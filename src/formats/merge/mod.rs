@@ -44,7 +44,7 @@ pub fn assemble(documents: &[Arc<Document>], settings: &Settings) -> Result<Inpu
     inputs.expression = expression::merge(&parts, &naming, &mut subjects, notes)?;
     let places = Places::new(&parts, inputs.expression.as_deref(), &mut tables, notes);
     let spot_files = parts.iter().filter_map(|part| match &part.content {
-        Content::Spots(file) => Some(file),
+        Content::Spots(file) => Some(&**file),
         _ => None,
     });
     let spots = spots::assemble(&spot_files.collect_vec(), &places.annotation.positions, settings)?;

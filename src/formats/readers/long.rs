@@ -1,4 +1,4 @@
-//! Tables with one value in each row, and the samples one under another: segments, and probes as SNP arrays export them.
+//! Tables with one value in each row and the samples one under another: segments, and SNP arrays' probes.
 
 use rustc_hash::FxHashMap;
 

@@ -41,7 +41,7 @@ pub fn kind_of(file: &str, columns: &[Vec<f32>], loci: Option<&[Option<Locus>]>)
     let name = base_name(file);
     if !is_centred && !is_level || mentions(name, &["mrna", "rna", "rnaseq", "expression", "expr"]) {
         return Ok(Kind::Expression);
-    } else if mentions(name, &["cna", "cnv", "cgh", "acgh", "log2cna", "copy", "copynumber", "dna"]) {
+    } else if mentions(name, &["cna", "cnv", "cgh", "acgh", "log2cna", "dna"]) || key(name).contains("copynumber") {
         return Ok(Kind::CopyNumber);
     }
     let Some(loci) = loci else {

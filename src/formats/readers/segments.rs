@@ -135,7 +135,9 @@ mod tests {
     proptest! {
         #![proptest_config(crate::testing::seeded(256))]
         #[test]
-        fn tidied_segments_never_overlap_and_cover_the_same_bases(ends in prop::collection::vec((1..30u32, 0..8u32), 1..7)) {
+        fn tidied_segments_never_overlap_and_cover_the_same_bases(
+            ends in prop::collection::vec((1..30u32, 0..8u32), 1..7),
+        ) {
             let row = |(line, &(start, length)): (usize, &(u32, u32))| {
                 let locus = Locus::new(Chromosome::X, start, start + length);
                 Numbered { segment: Segment { locus, probes: 0, log2: line as f32, error: 0.0 }, line: line as u64 }
@@ -143,7 +145,8 @@ mod tests {
             let rows = ends.iter().enumerate().map(row).collect();
             let tidied = tidy(vec![("T".into(), rows)], "f", Some(Overlaps::Shorter), &mut Vec::new()).unwrap();
             let covered: Vec<u32> = tidied[0].1.iter().flat_map(|each| each.locus.start..=each.locus.end).collect();
-            let expected: Vec<u32> = ends.iter().flat_map(|&(start, length)| start..=start + length).sorted().dedup().collect();
+            let bases = ends.iter().flat_map(|&(start, length)| start..=start + length);
+            let expected: Vec<u32> = bases.sorted().dedup().collect();
             prop_assert_eq!(covered, expected);
         }
     }

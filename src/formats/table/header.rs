@@ -76,7 +76,9 @@ impl ColumnKinds {
         for record in records {
             counts.resize(counts.len().max(record.width()), (0, 0));
             for (cell, (numbers, texts)) in record.cells().zip(&mut counts) {
-                let reading = Reading::of(cell);
+                // An accountant's `(1.5)` or `1.5-` leaves its column numeric, so that the refusal names the cell.
+                let bare = if cell.contains('.') { cell.trim_matches(['(', ')', '-']) } else { cell };
+                let reading = Reading::of(bare);
                 *numbers += usize::from(reading.is_number());
                 *texts += usize::from(reading == Reading::Text);
             }

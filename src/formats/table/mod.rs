@@ -1,4 +1,4 @@
-//! The one reader of delimited text, in three layers: [`Lines`] of text, [`Rows`] of cells, and a [`Table`] with a header.
+//! The one reader of delimited text, in layers: [`Lines`] of text, [`Rows`] of cells, and a [`Table`] with a header.
 
 mod header;
 mod lines;

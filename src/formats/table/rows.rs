@@ -95,7 +95,9 @@ impl<'a> Rows<'a> {
         record.line.text.clear();
         let is_spaced = self.delimiter == b' ';
         // R quotes the empty corner of a header, so only later empty fields are runs of spaces.
-        for (_, field) in self.fields.iter().enumerate().filter(|(at, field)| !is_spaced || *at == 0 || *field != "") {
+        for (_, field) in
+            self.fields.iter().enumerate().filter(|(at, field)| !is_spaced || *at == 0 || !field.is_empty())
+        {
             // The parser leaves the quotes on a cell that has a space before them.
             let spaced = field.strip_prefix(' ').and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
             let start = record.line.text.len();

@@ -7,23 +7,32 @@ const READ: &str = "T segments: 1:1-90000000=0.50 1:90000001-200000000=-1.00 X:1
 pub const SEGMENTS: [&str; 7] = [
     SEG,
     "T\t1\t1\t90000000\t50\t0.5\nT\t23\t1e+05\t9e+06\t5\t0\nT\t1\t90000000\t200000000\t60\t-1\nT\t2\t1\t9\t1\tNA\n",
-    "T\tchr1\t1\t90000000\t0.5\nT\tChr1\t90000001\t200000000\t-1\nT\tchrX\t100000\t9000000\t0\nT\tchr6_random\t1\t9\t1\n",
+    "T\tchr1\t1\t90000000\t0.5\nT\tChr1\t90000001\t200000000\t-1\nT\tchrX\t100000\t9000000\t0\n\
+     T\tchr6_random\t1\t9\t1\n",
     "Who\tWhere\tA\tB\tLevel\nT\t1\t1\t90000000\t0.5\nT\t1\t90000001\t200000000\t-1\nT\tX\t100000\t9000000\t0\n",
-    "chromosome\tstart\tend\tgene\tlog2\tcn\tprobes\nchr1\t0\t90000000\tA,B\t0.5\t3\t50\nchr1\t90000000\t200000000\t-\t-1\t1\t60\n\
+    "chromosome\tstart\tend\tgene\tlog2\tcn\tprobes\nchr1\t0\t90000000\tA,B\t0.5\t3\t50\n\
+     chr1\t90000000\t200000000\t-\t-1\t1\t60\n\
      chrX\t99999\t9000000\t-\t0\t2\t5\n",
-    "Sample\tChr\tStart\tEnd\tlog10\nT\t1\t1\t90000000\t0.1505\nT\t1\t90000001\t200000000\t-0.301\nT\tX\t100000\t9000000\t0\n",
-    "Sample\tChr\tStart\tEnd\tCopy_Number\nT\t1\t1\t90000000\t2.83\nT\t1\t90000001\t200000000\t1\nT\tX\t100000\t9000000\t2\n",
+    "Sample\tChr\tStart\tEnd\tlog10\nT\t1\t1\t90000000\t0.1505\nT\t1\t90000001\t200000000\t-0.301\n\
+     T\tX\t100000\t9000000\t0\n",
+    "Sample\tChr\tStart\tEnd\tCopy_Number\nT\t1\t1\t90000000\t2.83\nT\t1\t90000001\t200000000\t1\n\
+     T\tX\t100000\t9000000\t2\n",
 ];
 
 pub const PROBES: [&str; 6] = [
     "clone\tchrom\tkb\tT\nb\t23\t5\t-0.25\na\t1\t2\t0.5\nc\t1\t3\tNA\n",
-    "Name\tChr\tPosition\tT.GType\tT.Log R Ratio\tT.B Allele Freq\na\t1\t2000\tAA\t0.5\t0\nc\t1\t3000\tNC\tNaN\t1\nb\tX\t5000\tAB\t-0.25\t0.5\n",
-    "[Header]\nNum SNPs\t3\n[Data]\nSNP Name\tSample ID\tChr\tPosition\tLog R Ratio\tB Allele Freq\na\tT\t1\t2000\t0.5\t0\n\
+    "Name\tChr\tPosition\tT.GType\tT.Log R Ratio\tT.B Allele Freq\na\t1\t2000\tAA\t0.5\t0\nc\t1\t3000\tNC\tNaN\t1\n\
+     b\tX\t5000\tAB\t-0.25\t0.5\n",
+    "[Header]\nNum SNPs\t3\n[Data]\nSNP Name\tSample ID\tChr\tPosition\tLog R Ratio\tB Allele Freq\n\
+     a\tT\t1\t2000\t0.5\t0\n\
      c\tT\t1\t3000\tNaN\t1\nb\tT\tX\t5000\t-0.25\t0.5\nd\tT\t0\t0\t1\t1\n",
-    "#%array=CytoScan\nProbeSetName\tChromosome\tPosition\tLog2Ratio (T)\tWeightedLog2Ratio (T)\na\t1\t2000\t0.5\t9\nc\t1\t3000\t\t9\nb\tX\t5000\t-0.25\t9\n",
-    "Clone\tChromosome\tPosition\tBad_P\tLog2Rat\tRawRat\tKB_POSITION\na\t1\t1\t0\t0.5\t1.4\t2\nc\t1\t2\t1\t3\t8\t3\nb\t23\t1\t0\t-0.25\t0.8\t5\n\
+    "#%array=CytoScan\nProbeSetName\tChromosome\tPosition\tLog2Ratio (T)\tWeightedLog2Ratio (T)\na\t1\t2000\t0.5\t9\n\
+     c\t1\t3000\t\t9\nb\tX\t5000\t-0.25\t9\n",
+    "Clone\tChromosome\tPosition\tBad_P\tLog2Rat\tRawRat\tKB_POSITION\na\t1\t1\t0\t0.5\t1.4\t2\nc\t1\t2\t1\t3\t8\t3\n\
+     b\t23\t1\t0\t-0.25\t0.8\t5\n\
      d\t29\t1\t0\t1\t2\t\nSprocInfo  NGood 3\n",
-    "chromosome\tstart\tend\tgene\tlog2\tdepth\nchr1\t1999\t2000\tA\t0.5\t9\nchr1\t2999\t3000\tA\t-20\t0\nchrX\t4999\t5000\t-\t-0.25\t9\n",
+    "chromosome\tstart\tend\tgene\tlog2\tdepth\nchr1\t1999\t2000\tA\t0.5\t9\nchr1\t2999\t3000\tA\t-20\t0\n\
+     chrX\t4999\t5000\t-\t-0.25\t9\n",
 ];
 
 #[test]
@@ -60,6 +69,13 @@ fn segments_that_are_cut_off_are_used_with_a_warning() {
     let inputs = load(&[("s", &format!("{SEG}U\t1\t10"))], &[]).unwrap();
     assert_eq!(dna(&inputs), READ);
     assert_noted(&inputs, "s stops in the middle of line 5");
+}
+
+#[test]
+fn a_role_given_to_an_archive_reaches_only_its_measurements() {
+    let packed = zip(&[("m.tsv", b"gene\tT\nEGFR\t0.25\nTP53\t-0.5\n"), ("s.tsv", b"sample\tgroup\nT\tcells\n")]);
+    let inputs = load_bytes(&[("all.zip", &packed)], &[("kind", "all.zip=copy-number")]).unwrap();
+    assert_eq!((inputs.dna.len(), inputs.sheet.info("T").group.as_str()), (1, "cells"));
 }
 
 #[test]

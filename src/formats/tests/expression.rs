@@ -7,18 +7,21 @@ pub const LAYOUTS: [&str; 8] = [
     MATRIX,
     "\"A\" \"B\"\n\"TP53\" 100 250\n\"EGFR\" 30 4000\n\"MYC\" 0 60\n",
     "\"\",\"symbol\",\"A\",\"B\"\n\"1\",\"TP53\",100,250\n\"2\",\"EGFR\",30,4000\n\"3\",\"MYC\",0,60\n",
-    "Hugo_Symbol\tEntrez_Gene_Id\tA\tB\nTP53\t7157\t100\t250\nEGFR\t1956\t30\t4000\nMYC\t4609\t0\t60\nTotal\t\t130\t4310\n",
+    "Hugo_Symbol\tEntrez_Gene_Id\tA\tB\nTP53\t7157\t100\t250\nEGFR\t1956\t30\t4000\nMYC\t4609\t0\t60\n\
+     Total\t\t130\t4310\n",
     "sample\tTP53\tEGFR\tMYC\nA\t100\t30\t0\nB\t250\t4000\t60\n",
     "#1.2\n3\t2\nName\tDescription\tA\tB\nTP53\tna\t100\t250\nEGFR\tna\t30\t4000\nMYC\tna\t0\t60\n",
     "#1.3\n3\t2\t1\t1\nid\tsize\tA\tB\ndose\tna\t1\t2\nTP53\t5\t100\t250\nEGFR\t6\t30\t4000\nMYC\t7\t0\t60\n",
-    "# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\tA\tB\nTP53\t17;17\t5;50\t9;90\t-;-\t46\t100\t250\n\
+    "# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\tA\tB\n\
+     TP53\t17;17\t5;50\t9;90\t-;-\t46\t100\t250\n\
      EGFR\t7\t1\t9\t+\t9\t30\t4000\nMYC\t8\t1\t9\t+\t9\t0\t60\n",
 ];
 
 pub const SERIES: &str = "!Series_title\t\"A 5\" study\"\n!Sample_geo_accession\t\"GSM1\"\t\"GSM2\"\n\
     !Sample_characteristics_ch1\t\"disease: carcinoma\"\t\"disease: carcinoma\"\n\
     !Sample_characteristics_ch1\t\"tissue: Tumor\"\t\"tissue: Non-Tumor\"\n!Sample_platform_id\t\"GPL9\"\t\"GPL9\"\n\
-    !series_matrix_table_begin\n\"ID_REF\"\t\"GSM1\"\t\"GSM2\"\n\"1_at\"\t7.5\t8\n\"2_at\"\t9\tnull\n!series_matrix_table_end\n";
+    !series_matrix_table_begin\n\"ID_REF\"\t\"GSM1\"\t\"GSM2\"\n\"1_at\"\t7.5\t8\n\"2_at\"\t9\tnull\n\
+     !series_matrix_table_end\n";
 
 pub const FAMILY: &str = "^PLATFORM = GPL9\n!platform_table_begin\nID\tGene Symbol\n1_at\tTP53\n2_at\tA /// B\n\
     !platform_table_end\n^SAMPLE = GSM1\n!Sample_source_name_ch1 = carcinoma\n!Sample_platform_id = GPL9\n\
@@ -26,7 +29,8 @@ pub const FAMILY: &str = "^PLATFORM = GPL9\n!platform_table_begin\nID\tGene Symb
     !Sample_source_name_ch1 = normal\n!Sample_platform_id = GPL9\n!sample_table_begin\nID_REF\tVALUE\n2_at\t\n1_at\t8\n\
     !sample_table_end\n";
 
-pub const GTF: &str = "#!genome-build GRCh37\n17\th\texon\t50\t90\t.\t-\t.\tgene_id \"G1\"; transcript_id \"T1\"; gene_name \"TP53\";\n\
+pub const GTF: &str = "#!genome-build GRCh37\n\
+     17\th\texon\t50\t90\t.\t-\t.\tgene_id \"G1\"; transcript_id \"T1\"; gene_name \"TP53\";\n\
     17\th\texon\t5\t9\t.\t-\t.\tgene_id \"G1\"; transcript_id \"T1\"; gene_name \"TP53\";\n";
 
 #[test]

@@ -22,7 +22,8 @@ pub const SHEETS: [&str; 7] = [
     "sample\tgroup\nA-1\ttumour\nB-1\tnormal\nC-1\ttumour\n",
     "A-1\ttumour\nB-1\tnormal\nC-1\ttumour\n",
     "age;kind;who\n50,5;tumour;a.1\n61;normal;b.1\n7;Tumour;c.1\n",
-    "#Patient\tDiagnosis\tTissue\n#STRING\tSTRING\tSTRING\n#1\t1\t1\nPATIENT_ID\tDIAGNOSIS\tTISSUE\nA\tHCC\ttumour\nB\tHCC\tnormal\nC\tHCC\ttumour\n",
+    "#Patient\tDiagnosis\tTissue\n#STRING\tSTRING\tSTRING\n#1\t1\t1\nPATIENT_ID\tDIAGNOSIS\tTISSUE\nA\tHCC\ttumour\n\
+     B\tHCC\tnormal\nC\tHCC\ttumour\n",
     "sample\tA-1\tB-1\tC-1\ngroup\ttumour\tnormal\ttumour\n",
     "id\tis_tumor\nA-1\t1\nB-1\t0\nC-1\t1\n",
     "sample\tsubtype\tcondition\nA-1\tNormal\ttumour\nB-1\tLumA\tnormal\nC-1\tLumA\ttumour\n",
@@ -38,7 +39,8 @@ fn every_layout_of_a_sheet_gives_the_same_groups() {
 
 #[test]
 fn what_a_tumour_can_be_does_not_make_it_normal() {
-    let sheet = "sample\tPAM50\tcytogenetics\ttreatment\tchr7\nA\tNormal\tnormal\tcontrol\tnormal\nB\tLumA\tt(8;21)\tdrug\tgain\n";
+    let sheet = "sample\tPAM50\tcytogenetics\ttreatment\tchr7\nA\tNormal\tnormal\tcontrol\tnormal\n\
+     B\tLumA\tt(8;21)\tdrug\tgain\n";
     assert!(with_sheets("A B", &[sheet], &[]).sheet.rows.values().all(|info| !info.is_normal));
 }
 
@@ -50,6 +52,10 @@ fn barcodes_and_names_give_groups_without_a_sheet() {
     let inputs = with_sheets(barcodes, &[patients], &[]);
     assert_eq!(groups(&inputs), "LUAD [LUAD] normal* LUSC");
     assert_eq!(inputs.sheet.rows.values().map(|info| info.sex).dedup().collect_vec(), [Some(Sex::Female), None]);
+    let stated = "sample\tgroup\nTCGA-AA-0001-01\tnormal\nTCGA-AA-0002-11\ttumour\n";
+    let inputs = with_sheets("TCGA-AA-0001-01 TCGA-AA-0002-11", &[stated], &[]);
+    assert_eq!(groups(&inputs), "normal* tumour");
+    assert_noted(&inputs, "the barcode gives another tissue");
     assert_eq!(groups(&with_sheets("P1_N P1_T", &[], &[])), "normal* tumour");
     assert_eq!(groups(&with_sheets("N1 X2", &[], &[])), " ");
 }
@@ -58,6 +64,14 @@ fn barcodes_and_names_give_groups_without_a_sheet() {
 fn a_sheet_of_patients_joins_through_a_sheet_of_samples() {
     let sheets = ["PATIENT_ID\tOS_STATUS\nP\t1:DECEASED\nQ\t0:LIVING\n", "SAMPLE_ID\tPATIENT_ID\nA\tQ\nB\tP\n"];
     assert_eq!(with_sheets("A B", &sheets, &[]).sheet.cell("B", "OS_STATUS"), Some("1:DECEASED"));
+}
+
+#[test]
+fn a_sheet_of_numbers_is_not_taken_for_measurements() {
+    for sheet in ["who\tscore2\tday\nA\t1\t43000\nB\t3\t43100\n", "sample\tgrade\tday\nA\t1\t43000\nB\t3\t43100\n"] {
+        let inputs = with_sheets("A B", &[sheet], &[]);
+        assert_eq!((inputs.sheet.rows.len(), inputs.sheet.number("B", "day")), (2, 43100.0), "{sheet}");
+    }
 }
 
 #[test]
