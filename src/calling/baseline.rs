@@ -10,11 +10,21 @@ use super::stretches::{Stretch, level_of};
 const BIN: f64 = 0.02;
 const REACH: f64 = 2.0;
 /// Levels closer than about twice this are one.
-const LEAST_BANDWIDTH: f64 = 0.05;
+const LEAST_BANDWIDTH: f64 = 0.04;
 /// Data on fewer autosomes cannot tell what is usual in the genome, and keep their own zero.
 const FEWEST_CHROMOSOMES: usize = 4;
 /// A second level with this much of the commonest one's share could as well be the neutral one.
 const RIVAL_SHARE: f64 = 0.7;
+/// So could one whose merit is this close.
+const RIVAL_MERIT: f64 = 0.5;
+/// A level that less of the genome shares is not the neutral one.
+const LEAST_SHARE: f64 = 0.08;
+/// Lying this much further from the average copy number, as a share of it, offsets being e times as common.
+const OFF_AVERAGE: f64 = 0.025;
+/// Amplifications count towards that average as if they lay no higher than this above the commonest level.
+const HIGHEST_COUNTED: f64 = 1.5;
+/// A share of the genome that is as good as nothing.
+const NEXT_TO_NOTHING: f64 = 0.01;
 /// One copy gained adds at most 0.58, so a step in this range is one copy against two.
 const HALVING: std::ops::Range<f64> = 0.7..1.3;
 /// Two copies against three in a nearly pure tumour.
@@ -46,7 +56,7 @@ impl Baseline {
     pub fn find(stretches: &[Stretch], noise: &Noise, is_centred: bool) -> Self {
         let chromosomes = stretches.iter().map(|stretch| stretch.locus.chromosome).dedup();
         let autosomes = chromosomes.filter(|chromosome| chromosome.is_autosome()).collect_vec();
-        let modes = modes(stretches, LEAST_BANDWIDTH.max(noise.arm_error()));
+        let modes = modes(stretches, LEAST_BANDWIDTH.max(noise.arm_error() / 2.0));
         let is_at_zero = |mode: &Mode| mode.level.abs() < 0.1 && mode.share > 0.15;
         let (Some(&commonest), true) = (modes.first(), autosomes.len() >= FEWEST_CHROMOSOMES) else {
             return Self::at(0.0);
@@ -68,13 +78,8 @@ impl Baseline {
             return Self { level: commonest.level + step, doubt: Some(doubt) };
         }
 
-        let Some(&rival) = modes.get(1).filter(|mode| mode.share >= RIVAL_SHARE * commonest.share) else {
-            return Self::at(commonest.level);
-        };
-        // Leukaemias with half their chromosomes gained have nothing below their two-copy level.
-        let below: f64 = modes.iter().filter(|mode| mode.level < rival.level).map(|mode| mode.share).sum();
-        let is_hyperdiploid = TRISOMY.contains(&(commonest.level - rival.level)) && below < 0.03;
-        let (chosen, other) = if is_hyperdiploid { (rival, commonest) } else { (commonest, rival) };
+        let (chosen, rival) = neutral_and_rival(&modes);
+        let Some(other) = rival else { return Self::at(chosen.level) };
         let doubt = format!(
             "The baseline is ambiguous: {:.0}% of the genome lies at the level taken as neutral, and {:.0}% at \
              {:+.2} log2. If that is the neutral level, reset the baseline to one of its chromosomes.",
@@ -84,6 +89,26 @@ impl Baseline {
         );
         Self { level: chosen.level, doubt: Some(doubt) }
     }
+}
+
+/// Gains and losses are reckoned from a tumour's ploidy, its average copy number rounded. So the neutral level is a
+/// common one near the average, which in a genome that has doubled and then lost much need not be the commonest.
+/// `modes` is not empty.
+fn neutral_and_rival(modes: &[Mode]) -> (Mode, Option<Mode>) {
+    let copies = |mode: &Mode| libm::exp2((mode.level - modes[0].level).min(HIGHEST_COUNTED));
+    let average = modes.iter().map(|mode| mode.share * copies(mode)).sum::<f64>()
+        / modes.iter().map(|mode| mode.share).sum::<f64>();
+    let merit = |mode: &Mode| libm::log(mode.share) - (copies(mode) / average - 1.0).abs() / OFF_AVERAGE;
+    let common = modes.iter().filter(|mode| mode.share >= LEAST_SHARE.min(modes[0].share));
+    let ranked = common.copied().sorted_by(|left, right| merit(right).total_cmp(&merit(left))).collect_vec();
+    let best = ranked.first().copied().unwrap_or(modes[0]);
+    let is_rival = |mode: &&Mode| mode.share >= RIVAL_SHARE * best.share || merit(mode) > merit(&best) - RIVAL_MERIT;
+    let Some(&rival) = ranked.iter().skip(1).find(is_rival) else { return (best, None) };
+    // Leukaemias with half their chromosomes gained have nothing below their two-copy level.
+    let below: f64 = modes.iter().filter(|mode| mode.level < rival.level).map(|mode| mode.share).sum();
+    let is_hyperdiploid = TRISOMY.contains(&(best.level - rival.level)) && below < NEXT_TO_NOTHING;
+    let is_halved = HALVING.contains(&(rival.level - best.level)) && rival.share >= RIVAL_SHARE * best.share;
+    if is_hyperdiploid || is_halved { (rival, Some(best)) } else { (best, Some(rival)) }
 }
 
 /// The peaks of the density of autosomal levels, by length, the one with the largest share first.

@@ -123,7 +123,8 @@ impl<'a> Judge<'a> {
     fn likelihood(&self, locus: Locus, evidence: Evidence, shift: f64) -> Odds {
         let level = evidence.level() - self.zero(locus.chromosome) - shift;
         let least_change = if self.estimates.assay == Assay::Statuses { 0.5 } else { self.calling.least_change };
-        Odds::likelihood(level, self.sample.noise.error(evidence), least_change)
+        let noise = &self.sample.noise;
+        Odds::likelihood(level, noise.error(evidence), noise.calibration.tail_freedom, least_change)
     }
 
     fn verdict(&self, locus: Locus, evidence: Option<Evidence>, prior: Odds) -> Verdict {
@@ -142,7 +143,8 @@ impl<'a> Judge<'a> {
         let (level, error) = (evidence.level() - self.zero(locus.chromosome), self.sample.noise.error(evidence));
         let decide = |shift: f64| {
             let Odds { loss, neutral, gain } = self.likelihood(locus, evidence, shift).given(prior);
-            let is_telling = (level - shift).abs() + 2.0 * error < EXCLUDED_CHANGE.max(2.0 * self.calling.least_change);
+            let (size, least_change) = ((level - shift).abs(), self.calling.least_change);
+            let is_telling = size < least_change && size + 2.0 * error < EXCLUDED_CHANGE.max(2.0 * least_change);
             match self.calling.confidence {
                 _ if self.sample.noise.is_too_high() => (Call::Uncertain, 0.0),
                 sure if gain >= sure => (Call::Gain, gain),

@@ -33,9 +33,9 @@ crate::parameters! {
     Calling {
         /// How probable a gain or loss must be to be called. Below this, a change that the data hint at is uncertain.
         confidence: f64 = 0.9 => Parameter::new("confidence", "Confidence").range(0.55, 0.9999);
-        /// Smaller changes are neutral, however precisely they are measured. One copy gained or lost in 15% of the
-        /// cells gives 0.1.
-        least_change: f64 = 0.1 => Parameter::new("least-change", "Least change").unit("log2").range(0.01, 2.0);
+        /// Smaller changes are neutral, however precisely they are measured. One copy gained or lost in a fifth of
+        /// the cells gives about 0.15.
+        least_change: f64 = 0.15 => Parameter::new("least-change", "Least change").unit("log2").range(0.01, 2.0);
         /// Resets the baseline so that a chromosome is neutral: SAMPLE=CHROMOSOME, or a chromosome for all samples.
         baselines: Vec<Assignment<String>> = Vec::new() => Parameter::new("baseline", "Neutral chromosome").advanced();
         /// A gain surely above this is marked as an amplification.

@@ -15,26 +15,52 @@ const LEAST_BLOCK: usize = 8;
 /// About this many probes of a block are looked at.
 const PROBES_TRIED: usize = 100;
 /// For segments that come without their probes: the spread of a probe, and the spacing where their number is not given.
-const ASSUMED_PROBE_VARIANCE: f64 = 0.2 * 0.2;
+const ASSUMED_PROBE_SPREAD: f64 = 0.2;
 const ASSUMED_SPACING: f64 = 1000.0;
 /// Human chromosomes have about this many arms.
 const ARMS: f64 = 40.0;
 /// With this error on a typical arm, one copy gained in every cell would not be sure.
 const HOPELESS_ARM_ERROR: f64 = 0.17;
 
+/// What holds for every sample of one kind, as found on real normal tissues and tumours with known DNA.
+#[derive(Clone, Copy, Debug)]
+pub struct Calibration {
+    /// The error that no number of probes averages away.
+    floor: f64,
+    /// How much counts of the variance that a method states beyond the noise of its probes; `None` if it states none.
+    stated_share: Option<f64>,
+    /// The degrees of freedom of the Student's t that errors follow. Regulation gives expression heavy tails.
+    pub tail_freedom: f64,
+    /// A step of this many standard errors is a breakpoint.
+    pub clear_step: f64,
+}
+
+impl Calibration {
+    fn of(estimates: &Estimates) -> Self {
+        let dna = Self { floor: 0.015, stated_share: None, tail_freedom: 30.0, clear_step: 3.0 };
+        match (estimates.assay, estimates.method) {
+            (Assay::Dna, _) => dna,
+            (Assay::Statuses, _) => Self { floor: 1e-6, ..dna },
+            (_, Some(Method::Dosage)) => {
+                Self { floor: 0.01, stated_share: Some(0.5), tail_freedom: 7.0, clear_step: 3.0 }
+            }
+            // These methods leave co-expression in, which makes steps that are not copy number.
+            _ => Self { floor: 0.04, stated_share: None, tail_freedom: 7.0, clear_step: 4.0 },
+        }
+    }
+}
+
 /// One sample's errors, in log2 units.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Noise {
+    /// What it shares with all samples of its kind.
+    pub calibration: Calibration,
     /// The variance that the probes of a block share.
     regional: f64,
     /// The number of probes in a block.
     block: f64,
-    /// The variance that no number of probes averages away.
-    floor: f64,
-    /// The variance of a probe, where a segment does not give its own error.
+    /// The variance of a typical probe.
     probe_variance: f64,
-    /// Whether the method's errors include what a whole arm shares.
-    states_shared_errors: bool,
     /// All the sample's segments.
     whole: Evidence,
 }
@@ -42,24 +68,16 @@ pub struct Noise {
 impl Noise {
     /// Measures a sample's noise.
     pub fn of(estimate: &Estimate, estimates: &Estimates) -> Self {
-        let (floor, probe_variance) = match estimates.assay {
-            _ if estimates.method == Some(Method::Dosage) => (0.01, ASSUMED_PROBE_VARIANCE),
-            Assay::Expression => (0.04, ASSUMED_PROBE_VARIANCE),
-            Assay::Dna => (0.015, ASSUMED_PROBE_VARIANCE),
-            Assay::Statuses => (1e-6, 0.0),
-        };
-        let profile = estimate.profile.as_ref().filter(|_| estimates.assay != Assay::Statuses);
+        let is_exact = estimates.assay == Assay::Statuses;
+        let profile = estimate.profile.as_ref().filter(|_| !is_exact);
         let block = profile.map_or(1, |profile| (profile.values.len() / BLOCKS).max(LEAST_BLOCK));
-        let regional = profile.map_or(0.0, |profile| regional_variance(profile, block));
-        let probe_variance =
-            estimate.noise.filter(|noise| noise.is_finite()).map_or(probe_variance, |noise| f64::from(noise * noise));
+        let spread = estimate.noise.filter(|noise| noise.is_finite()).map_or(ASSUMED_PROBE_SPREAD, f64::from);
         let noise = Self {
-            regional,
+            calibration: Calibration::of(estimates),
+            regional: profile.map_or(0.0, |profile| regional_variance(profile, block)),
             block: block as f64,
-            floor: floor * floor,
-            probe_variance,
-            states_shared_errors: estimates.method == Some(Method::Dosage),
-            ..Self::default()
+            probe_variance: if is_exact { 0.0 } else { spread * spread },
+            whole: Evidence::default(),
         };
         Self { whole: estimate.segments.iter().map(|segment| noise.evidence(segment)).sum(), ..noise }
     }
@@ -68,22 +86,25 @@ impl Noise {
     pub fn evidence(&self, segment: &Segment) -> Evidence {
         let bases = segment.locus.length() as f64;
         let probes = if segment.probes > 0 { f64::from(segment.probes) } else { (bases / ASSUMED_SPACING).max(100.0) };
-        let stated = Some(f64::from(segment.error * segment.error)).filter(|variance| variance.is_finite());
-        let variance = stated.unwrap_or(self.probe_variance / probes);
-        let own =
-            if self.states_shared_errors { self.probe_variance.min(variance * probes) } else { variance * probes };
-        Evidence::new(segment.log2.into(), probes, bases, (own, (variance - own / probes).max(0.0)))
+        let stated = f64::from(segment.error * segment.error) * probes;
+        let variances = match self.calibration.stated_share {
+            _ if !stated.is_finite() => (self.probe_variance, 0.0),
+            None => (stated, 0.0),
+            Some(share) => (stated.min(self.probe_variance), share * (stated - self.probe_variance).max(0.0) / probes),
+        };
+        Evidence::new(segment.log2.into(), probes, bases, variances)
     }
 
     /// The part of a level's variance that differs between neighbouring stretches.
     pub fn local_variance(&self, evidence: Evidence) -> f64 {
-        // In normal tissues the regional variance falls with the square root of the number of blocks.
+        // Regional noise reaches beyond one block, so it is taken to fall only with the square root of their number.
         evidence.sampling_variance() + self.regional * (self.block / evidence.probes).min(1.0).sqrt()
     }
 
     /// The standard error of a level.
     pub fn error(&self, evidence: Evidence) -> f64 {
-        (self.local_variance(evidence) + evidence.shared_variance() + self.floor).sqrt()
+        let floor = self.calibration.floor;
+        (self.local_variance(evidence) + evidence.shared_variance() + floor * floor).sqrt()
     }
 
     /// The number of probes on a typical arm.

@@ -19,13 +19,14 @@ const SLIGHT_SHARE: f64 = 0.1;
 const ASSUMED_ARMS: Odds = Odds { loss: 0.25, neutral: 2.0, gain: 0.25 };
 
 impl Odds {
-    /// The likelihood of a measured level under each state.
-    pub fn likelihood(level: f64, error: f64, least_change: f64) -> Self {
+    /// The likelihood of a measured level under each state. A neutral one errs as Student's t does.
+    pub fn likelihood(level: f64, error: f64, tail_freedom: f64, least_change: f64) -> Self {
         let below = |limit: f64| normal_cdf((limit - level) / error);
         let slight = (below(least_change) - below(-least_change)) / (2.0 * least_change);
         Self {
             loss: below(-least_change) / CHANGE_RANGE,
-            neutral: (1.0 - SLIGHT_SHARE) * heavy_tailed_density(level / error) / error + SLIGHT_SHARE * slight,
+            neutral: (1.0 - SLIGHT_SHARE) * student_density(level / error, tail_freedom) / error
+                + SLIGHT_SHARE * slight,
             gain: normal_cdf((level - least_change) / error) / CHANGE_RANGE,
         }
     }
@@ -67,8 +68,7 @@ impl Odds {
     }
 }
 
-/// Student's t with 7 degrees of freedom. The arms of real normals stray further than Gaussian noise would.
-fn heavy_tailed_density(z: f64) -> f64 {
-    let base = 1.0 + z * z / 7.0;
-    0.384_991 / (base * base * base * base)
+/// The density of Student's t, whose peak is within 1.5% of 0.39 from 7 to 30 degrees of freedom.
+fn student_density(t: f64, freedom: f64) -> f64 {
+    0.39 * libm::pow(1.0 + t * t / freedom, -(freedom + 1.0) / 2.0)
 }

@@ -8,6 +8,8 @@ use crate::stats::median;
 
 /// One X against two is 1 log2 unit, which arrays compress to half or less. A step of this much is not noise.
 const SEX_STEP: f64 = 0.25;
+/// Less than this is no shift at all.
+const SLIGHT: f64 = 0.1;
 /// Y is absent below this. Its probes pick up enough else never to reach minus infinity.
 const NO_Y: f64 = -0.7;
 /// This many samples of one sex show what the reference makes of that sex.
@@ -20,7 +22,7 @@ pub enum Expected {
     At(f64),
     /// Zero or this level, depending on a sex that is not known. Only what holds for both is called.
     ZeroOr(f64),
-    /// The sample should not have this chromosome.
+    /// None: the sample should not have this chromosome, or nothing tells its level.
     Absent,
 }
 
@@ -102,6 +104,9 @@ impl SexJudgement {
         };
         let sex = stated.or(shown);
         let y = match sex {
+            // Its handful of genes can show that Y is lost, but against another platform they cannot show a gain.
+            Some(Sex::Male) if y > -NO_Y => Expected::Absent,
+            Some(Sex::Male) if y > 0.0 => Expected::ZeroOr(y),
             // Without markers, as in centred values, nothing says that Y was set against men.
             Some(Sex::Male) if has_y == Some(true) || has_two_x == Some(false) => Expected::At(0.0),
             Some(Sex::Male) => Expected::ZeroOr(y),
@@ -126,17 +131,16 @@ impl SexJudgement {
             let (x_expected, y_expected) = match sample.sex() {
                 Some(Sex::Male) => (
                     // No cell survives without an X, so a man's low X always comes from the reference.
-                    Expected::At(if x < -0.1 { x } else { men_x.unwrap_or(0.0) }),
+                    Expected::At(if x < -SLIGHT { x } else { men_x.unwrap_or(0.0) }),
                     men_y.map_or(
-                        if y > 0.0 || x < -0.1 { Expected::ZeroOr(y) } else { Expected::At(0.0) },
+                        if y > 0.0 || x < -SLIGHT { Expected::ZeroOr(y) } else { Expected::At(0.0) },
                         Expected::At,
                     ),
                 ),
                 Some(Sex::Female) => (
                     match women_x {
-                        Some(usual) if usual > 0.1 || x < 0.0 || y >= NO_Y => Expected::At(usual),
-                        _ if x > 0.0 && y < NO_Y => Expected::At(x),
                         Some(usual) => Expected::At(usual),
+                        None if x > 0.0 && y < NO_Y => Expected::At(x),
                         None if x > 0.0 => Expected::ZeroOr(x),
                         None => Expected::At(0.0),
                     },

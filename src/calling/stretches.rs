@@ -10,9 +10,6 @@ use crate::genome::{Chromosome, Locus};
 use crate::model::Segment;
 use crate::stats::weighted_median;
 
-/// A step of this many standard errors is a breakpoint.
-const CLEAR_STEP: f64 = 3.0;
-
 /// Neighbouring segments at one level.
 #[derive(Clone, Debug)]
 pub struct Stretch {
@@ -38,7 +35,7 @@ pub fn join(segments: &[Segment], noise: &Noise) -> Vec<Stretch> {
         let error = (noise.local_variance(left.evidence) + noise.local_variance(right.evidence)).sqrt();
         let step = (left.evidence.level() - right.evidence.level()).abs() / error;
         // The bits of a positive number sort as the number does.
-        (left.locus.chromosome == right.locus.chromosome && step < CLEAR_STEP)
+        (left.locus.chromosome == right.locus.chromosome && step < noise.calibration.clear_step)
             .then_some(Reverse((step.to_bits(), index)))
     };
     let mut queue: BinaryHeap<_> = (0..segments.len()).filter_map(|index| step_after(&stretches, index)).collect();

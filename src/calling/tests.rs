@@ -1,1 +1,175 @@
+use std::sync::Arc;
 
+use proptest::prelude::*;
+
+use super::*;
+use crate::genome::{Build, Genome, Locus};
+use crate::model::{Call, Calls, Method, Probes, Profile, SampleInfo, Segment, Sex, SexSigns};
+use crate::segment::{Segmenter, summarise};
+use crate::stats::{random_for, standard_normal};
+
+use Chromosome::{Numbered, X, Y};
+
+/// A sample with a probe every half megabase, segmented. Its noise has an independent and a regional part.
+fn simulated(level: impl Fn(Locus) -> f64, (independent, regional): (f64, f64), seed: u64) -> Estimate {
+    let probes_on = |whole: Locus| (1..whole.end).step_by(500_000).map(move |at| Locus::new(whole.chromosome, at, at));
+    let loci: Vec<Locus> = Genome::of(Build::Hg38).spans.iter().flat_map(|span| probes_on(span.locus)).collect();
+    let (mut random, mut wave) = (random_for(seed, 0), 0.0);
+    let mut measure = |&locus: &Locus| {
+        wave = 0.96 * wave + 0.28 * standard_normal(&mut random);
+        (level(locus) + regional * wave + independent * standard_normal(&mut random)) as f32
+    };
+    let values: Vec<f32> = loci.iter().map(&mut measure).collect();
+    let probes = Arc::new(Probes { loci, names: Vec::new() });
+    let fit = Segmenter::read(Method::Pls, &Settings::default()).unwrap().fit(&probes, &values);
+    let segments = summarise(&probes, &fit.runs, &values);
+    Estimate { name: "s".into(), segments, profile: Some(Profile { probes, values }), ..Estimate::default() }
+}
+
+/// A clean sample in which whole chromosomes lie at these levels, and the others at `rest`.
+fn karyotype(levels: &[(&[Chromosome], f64)], rest: f64) -> Estimate {
+    let level = |locus: Locus| levels.iter().find(|(set, _)| set.contains(&locus.chromosome)).map_or(rest, |set| set.1);
+    simulated(level, (0.12, 0.0), 1)
+}
+
+fn call_one(estimate: Estimate, assay: Assay, sex: Option<Sex>, settings: &[(&str, &str)]) -> Result<Calls> {
+    let mut estimates = Estimates::new(Arc::new(Genome::of(Build::Hg38)), assay, None);
+    estimates.samples.push(Arc::new(estimate));
+    let sheet =
+        SampleSheet { rows: [("s".into(), SampleInfo { sex, ..Default::default() })].into(), columns: Vec::new() };
+    let (estimates, sheet, settings) = (Arc::new(estimates), Arc::new(sheet), Settings::of(settings.iter().copied()));
+    Ok(pollster::block_on(call(&estimates, &sheet, &settings, &Pool::default()))?.samples.remove(0).calls)
+}
+
+fn dna(estimate: Estimate) -> Calls {
+    call_one(estimate, Assay::Dna, None, &[]).unwrap()
+}
+
+fn chromosomes(calls: &Calls, call: Call) -> Vec<Chromosome> {
+    calls.chromosomes.iter().filter(|whole| whole.call == call).map(|whole| whole.locus.chromosome).collect()
+}
+
+fn changes(calls: &Calls) -> Vec<(Chromosome, Call, bool)> {
+    let called = calls.events.iter().filter(|event| event.call.sign() != 0);
+    called.map(|event| (event.locus.chromosome, event.call, event.is_extreme)).collect()
+}
+
+#[test]
+fn focal_events_are_marked_and_do_not_decide_their_arms() {
+    let level = |locus: Locus| match (locus.chromosome, locus.start / 1_000_000) {
+        (Numbered(7), 54..56) => 3.0,
+        (Numbered(9), 21..24) => -2.0,
+        (Numbered(3), ..91) => -0.4,
+        _ => 0.0,
+    };
+    let calls = dna(simulated(level, (0.15, 0.0), 2));
+    let expected = [(Numbered(3), Call::Loss, false), (Numbered(7), Call::Gain, true), (Numbered(9), Call::Loss, true)];
+    assert_eq!(changes(&calls), expected);
+    let genome = Genome::of(Build::Hg38);
+    let altered = izip!(&genome.arms, &calls.arms).filter(|(_, verdict)| verdict.call != Call::Neutral);
+    assert_eq!(altered.map(|(arm, _)| arm.name.as_str()).collect::<Vec<_>>(), ["3p"]);
+    assert!(chromosomes(&calls, Call::Loss).is_empty());
+    assert!((calls.quality.altered_share - 96.0 / 2875.0).abs() < 0.003);
+}
+
+#[test]
+fn waves_that_a_segmenter_cuts_up_are_not_called() {
+    let wavy = (0..10).map(|seed| simulated(|_| 0.0, (0.1, 0.1), seed));
+    let (segments, called) =
+        wavy.fold((0, 0), |sum, one| (sum.0 + one.segments.len(), sum.1 + changes(&dna(one)).len()));
+    assert!(segments > 1000 && called <= 2, "{called} of {segments}");
+}
+
+#[test]
+fn a_hyperdiploid_genome_is_set_on_its_lower_level() {
+    let gained = [1, 4, 5, 6, 8, 10, 11, 12, 14, 17, 18, 21].map(Numbered);
+    let calls = dna(karyotype(&[(&gained, 0.05)], -0.5));
+    assert_eq!(chromosomes(&calls, Call::Gain), gained);
+    assert!(calls.quality.warnings[0].contains("ambiguous") && calls.events.iter().all(|event| event.confidence < 0.8));
+}
+
+#[test]
+fn a_near_haploid_genome_is_set_on_its_retained_chromosomes_and_can_be_reset() {
+    let retained = [10, 14, 18, 21].map(Numbered);
+    let sample = karyotype(&[(&retained, 0.95)], 0.0);
+    let calls = dna(sample.clone());
+    assert_eq!(chromosomes(&calls, Call::Neutral), retained);
+    assert!(calls.quality.warnings[0].contains("near-haploid"));
+    let reset = call_one(sample.clone(), Assay::Dna, None, &[("baseline", "s=chr2")]).unwrap();
+    assert_eq!((chromosomes(&reset, Call::Gain), reset.quality.warnings.len()), (retained.to_vec(), 0));
+    assert!(call_one(sample, Assay::Dna, None, &[("baseline", "s=40")]).unwrap_err().message.contains("\"40\""));
+}
+
+#[test]
+fn nobody_is_called_for_being_a_man_or_a_woman() {
+    let (male, female) = (Some(Sex::Male), Some(Sex::Female));
+    for (sex, x, y) in
+        [(male, -0.8, 1.5), (male, 0.0, 0.0), (female, 0.7, -2.0), (female, 0.0, 0.0), (female, 0.0, -3.0)]
+    {
+        for stated in [sex, None] {
+            let calls = call_one(karyotype(&[(&[X], x), (&[Y], y)], 0.0), Assay::Dna, stated, &[]).unwrap();
+            assert_eq!((changes(&calls), calls.quality.warnings), (vec![], vec![]), "{stated:?} {x} {y}");
+        }
+    }
+}
+
+#[test]
+fn lost_sex_chromosomes_and_wrong_labels_are_found() {
+    let stated = |sex, x, y| call_one(karyotype(&[(&[X], x), (&[Y], y)], 0.0), Assay::Dna, Some(sex), &[]).unwrap();
+    let woman = stated(Sex::Female, -0.6, 0.0);
+    assert_eq!((chromosomes(&woman, Call::Loss), chromosomes(&woman, Call::NotAssessed)), (vec![X], vec![Y]));
+    let man = stated(Sex::Male, 0.0, -2.0);
+    assert!(chromosomes(&man, Call::Loss) == [Y] && man.quality.warnings[0].contains("Y is not seen"));
+    let mislabelled = stated(Sex::Female, -0.8, 1.5);
+    assert!(changes(&mislabelled).is_empty() && mislabelled.quality.warnings[0].contains("mislabelled"));
+}
+
+#[test]
+fn in_expression_a_silent_y_is_a_woman_or_a_flagged_man() {
+    let sex_signs = SexSigns { has_y: Some(false), has_two_x: None };
+    let sample = Estimate { sex_signs, ..karyotype(&[(&[Y], -4.0)], 0.0) };
+    let woman = call_one(sample.clone(), Assay::Expression, None, &[]).unwrap();
+    assert_eq!(woman.quality.sex, Some(Sex::Female));
+    assert!(woman.segments.iter().all(|segment| segment.locus.chromosome != Y));
+    let man = call_one(sample, Assay::Expression, Some(Sex::Male), &[]).unwrap();
+    assert!(chromosomes(&man, Call::Uncertain) == [Y] && man.quality.warnings[0].contains("may be lost"));
+}
+
+#[test]
+fn a_hopeless_sample_gets_no_call_of_any_kind() {
+    let calls = dna(simulated(|locus| f64::from(locus.chromosome == Numbered(7)), (2.5, 0.5), 3));
+    assert!(calls.quality.is_too_poor && calls.arms.iter().all(|arm| arm.call == Call::Uncertain));
+    assert_eq!(changes(&calls), []);
+}
+
+fn segment(number: u8, (start, end): (u32, u32), log2: f32) -> Segment {
+    Segment { locus: Locus::new(Numbered(number), start, end), probes: 0, log2, error: f32::NAN }
+}
+
+#[test]
+fn the_users_own_calls_pass_through_and_gaps_are_not_assessed() {
+    let segments =
+        vec![segment(1, (1, 9), 1.0), segment(1, (10, 240_000_000), 0.0), segment(2, (1, 240_000_000), -1.0)];
+    let calls = call_one(Estimate { segments, ..Estimate::default() }, Assay::Statuses, None, &[]).unwrap();
+    assert_eq!(changes(&calls), [(Numbered(1), Call::Gain, false), (Numbered(2), Call::Loss, false)]);
+    assert_eq!(chromosomes(&calls, Call::NotAssessed).len(), 22);
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(48))]
+    #[test]
+    fn events_are_ordered_and_agree_with_their_levels(
+        pieces in prop::collection::btree_map((1..9u8, 0..14u32), -1.5..1.5f32, 0..80),
+    ) {
+        let piece = |(&(number, at), &log2): (&(u8, u32), &f32)| segment(number, (at * 10_000_000 + 1, (at + 1) * 10_000_000), log2);
+        let calls = dna(Estimate { segments: pieces.iter().map(piece).collect(), ..Estimate::default() });
+        prop_assert!(calls.events.windows(2).all(|two| two[0].locus < two[1].locus && two[0].locus.overlap(two[1].locus) == 0));
+        for verdict in calls.events.iter().chain(&calls.arms).chain(&calls.chromosomes) {
+            prop_assert!((0.0..=1.0).contains(&verdict.confidence));
+            prop_assert!(verdict.call.sign() == 0 || verdict.log2 * f32::from(verdict.call.sign()) > 0.0, "{:?}", verdict);
+        }
+        for (called, given) in izip!(&calls.segments, pieces.values()) {
+            prop_assert!((called.log2 + calls.baseline - given).abs() < 1e-5);
+        }
+    }
+}

@@ -31,9 +31,12 @@ pub fn signs(probes: &Probes, samples: &[Vec<f32>], platform: Platform) -> Vec<S
             Platform::Array => (median(values.iter().step_by(8)), (0.3, 1.0), (0.0, 1.0)),
             Platform::Centred => return SexSigns::default(),
         };
-        // Some probes of any array are dead, so the two best speak for Y.
         let y_levels = y_genes.iter().map(|&gene| values[gene]).filter(|level| !level.is_nan());
-        let y_level = mean(y_levels.k_largest_by(2, f32::total_cmp));
+        // Some probes of any array are dead, whereas stray reads give a woman a little of the strongest genes.
+        let y_level = match platform {
+            Platform::Array => mean(y_levels.k_largest_by(2, f32::total_cmp)),
+            _ => median(y_levels),
+        };
         SexSigns {
             has_y: is_on(y_level - zero, y_limits),
             has_two_x: xist.and_then(|gene| is_on(f64::from(values[gene]) - zero, xist_limits)),
