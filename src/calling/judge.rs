@@ -7,13 +7,15 @@ use super::odds::Odds;
 use super::sex::{Expected, SexJudgement};
 use super::stretches::Stretch;
 use super::{Calling, Levelled};
-use crate::genome::{Chromosome, Locus};
+use crate::genome::{Chromosome, Locus, genes};
 use crate::model::{Assay, Call, Calls, Estimates, Quality, Segment, Verdict};
 use crate::stats::weighted_median;
 
 /// An arm with less of its length under segments, or with fewer genes, is not assessed.
 const LEAST_COVERAGE: f64 = 0.2;
 const FEWEST_GENES: f64 = 4.0;
+/// In expression, a stretch of fewer genes needs more than its level to be called.
+const FEWEST_FOCAL_GENES: f64 = 8.0;
 /// A stretch this far from the level of most of its arm is an event of its own, and no evidence about the arm.
 const OWN_EVENT: f64 = 0.25;
 /// About this share of arm changes take the whole chromosome.
@@ -183,11 +185,13 @@ impl<'a> Judge<'a> {
     /// A chromosome is gained or lost only as a whole: where its arms disagree, they tell the story.
     fn chromosome(&self, locus: Locus, arms: &[Verdict], shares: Odds) -> Verdict {
         let whole = self.verdict(locus, self.evidence_on(locus), shares);
-        let own = arms.iter().filter(|arm| arm.locus.chromosome == locus.chromosome && arm.call != Call::NotAssessed);
-        let (decided, undecided): (Vec<&Verdict>, Vec<&Verdict>) = own.partition(|arm| arm.call != Call::Uncertain);
+        let matters = |arm: &Verdict| arm.call != Call::NotAssessed || 4 * arm.locus.length() > locus.length();
+        let own = arms.iter().filter(|arm| arm.locus.chromosome == locus.chromosome && matters(arm));
+        let (decided, undecided): (Vec<&Verdict>, Vec<&Verdict>) =
+            own.partition(|arm| !matches!(arm.call, Call::Uncertain | Call::NotAssessed));
         let confidence = decided.iter().map(|arm| arm.confidence).fold(1.0, f32::min);
         match decided.iter().map(|arm| arm.call).all_equal_value() {
-            _ if decided.is_empty() => whole,
+            _ if decided.is_empty() || whole.call == Call::NotAssessed => whole,
             Ok(call) if undecided.is_empty() => {
                 Verdict { call, confidence, is_extreme: whole.is_extreme && call == whole.call, ..whole }
             }
@@ -209,7 +213,23 @@ impl<'a> Judge<'a> {
             Some(Call::Loss) => prior = prior.towards(Odds::prior(1.0, 0.0), 0.7),
             _ => {}
         }
-        self.verdict(stretch.locus, Some(stretch.evidence), prior)
+        let verdict = self.verdict(stretch.locus, Some(stretch.evidence), prior);
+        if verdict.call.sign() != 0
+            && arm.is_none_or(|arm| arm.call != verdict.call || verdict.is_extreme)
+            && self.may_be_artefact(stretch)
+        {
+            return Verdict { call: Call::Uncertain, confidence: 0.5, is_extreme: false, ..verdict };
+        }
+        verdict
+    }
+
+    /// A few neighbouring genes can be switched together, or counted differently by another pipeline. Expression alone
+    /// cannot tell that from a focal event, which is the likelier only at a known cancer gene.
+    fn may_be_artefact(&self, stretch: &Stretch) -> bool {
+        let has_cancer_gene =
+            || genes::within(self.estimates.genome.build, stretch.locus).iter().any(|gene| gene.is_cancer_gene);
+        let is_short = stretch.evidence.probes < FEWEST_FOCAL_GENES && stretch.locus.chromosome != Chromosome::Y;
+        self.estimates.assay == Assay::Expression && is_short && !has_cancer_gene()
     }
 
     fn quality(&self, events: &[Verdict]) -> Quality {
@@ -218,12 +238,7 @@ impl<'a> Judge<'a> {
         let altered: f64 =
             events.iter().filter(|event| event.call.sign() != 0).map(|event| autosomal(event.locus)).sum();
         let assessed: f64 = stretches.iter().map(|stretch| autosomal(stretch.locus)).sum();
-        let too_poor = noise.is_too_high().then(|| match noise.arm_error() {
-            error if error.is_nan() => "Too poor to call: it has no segments.".into(),
-            error => {
-                format!("Too poor to call: the level of a typical arm is only known to within {:.2} log2.", 2.0 * error)
-            }
-        });
+        let too_poor = noise.objection();
         Quality {
             probes_used: estimate.segments.iter().fold(0, |sum, segment| segment.probes.saturating_add(sum)),
             altered_share: if altered > 0.0 { (altered / assessed) as f32 } else { 0.0 },

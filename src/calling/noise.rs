@@ -22,6 +22,11 @@ const ARMS: f64 = 40.0;
 /// With this error on a typical arm, one copy gained in every cell would not be sure.
 const HOPELESS_ARM_ERROR: f64 = 0.17;
 
+/// A reference that explains less of a sample's expression is from another tissue or protocol. Whole arms then stray,
+/// by this much for each unit of fit that is missing.
+const LEAST_FIT: f64 = 0.45;
+const MISFIT_ERROR: f64 = 0.5;
+
 /// What holds for every sample of one kind, as found on real normal tissues and tumours with known DNA.
 #[derive(Clone, Copy, Debug)]
 pub struct Calibration {
@@ -57,6 +62,8 @@ pub struct Noise {
     pub calibration: Calibration,
     /// The variance that the probes of a block share.
     regional: f64,
+    /// The error that a poor reference adds to every level.
+    misfit: f64,
     /// The number of probes in a block.
     block: f64,
     /// The variance of a typical probe.
@@ -75,6 +82,7 @@ impl Noise {
         let noise = Self {
             calibration: Calibration::of(estimates),
             regional: profile.map_or(0.0, |profile| regional_variance(profile, block)),
+            misfit: estimate.reference_fit.map_or(0.0, |fit| MISFIT_ERROR * (LEAST_FIT - f64::from(fit)).max(0.0)),
             block: block as f64,
             probe_variance: if is_exact { 0.0 } else { spread * spread },
             whole: Evidence::default(),
@@ -103,7 +111,7 @@ impl Noise {
 
     /// The standard error of a level.
     pub fn error(&self, evidence: Evidence) -> f64 {
-        let floor = self.calibration.floor;
+        let floor = self.calibration.floor + self.misfit;
         (self.local_variance(evidence) + evidence.shared_variance() + floor * floor).sqrt()
     }
 
@@ -116,6 +124,15 @@ impl Noise {
     pub fn arm_error(&self) -> f64 {
         const ARM_BASES: f64 = 75e6;
         self.error(self.whole.part((ARM_BASES / self.whole.bases).clamp(1.0 / ARMS, 1.0)))
+    }
+
+    /// Why nothing can be called, as a sentence, if so.
+    pub fn objection(&self) -> Option<String> {
+        let cause = if self.misfit > 0.0 { " The reference fits it badly: try the atlas instead." } else { "" };
+        self.is_too_high().then(|| match 2.0 * self.arm_error() {
+            margin if margin.is_nan() => "Too poor to call: it has no segments.".into(),
+            margin => format!("Too poor to call: a typical arm is only known to within {margin:.2} log2.{cause}"),
+        })
     }
 
     /// Whether nothing can be called.

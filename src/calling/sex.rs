@@ -92,7 +92,7 @@ impl SexJudgement {
             (SexLevels::of(sample, sheet), sample.estimate.sex_signs);
         let shown = match (has_y, has_two_x) {
             (Some(true), _) => Some(Sex::Male),
-            (Some(false), None | Some(true)) | (None, Some(true)) => Some(Sex::Female),
+            (Some(false), None | Some(true)) => Some(Sex::Female),
             _ => None,
         };
         let mismatch = match (stated, has_y, has_two_x) {

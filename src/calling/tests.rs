@@ -74,10 +74,10 @@ fn focal_events_are_marked_and_do_not_decide_their_arms() {
 
 #[test]
 fn waves_that_a_segmenter_cuts_up_are_not_called() {
-    let wavy = (0..10).map(|seed| simulated(|_| 0.0, (0.1, 0.1), seed));
-    let (segments, called) =
-        wavy.fold((0, 0), |sum, one| (sum.0 + one.segments.len(), sum.1 + changes(&dna(one)).len()));
-    assert!(segments > 1000 && called <= 2, "{called} of {segments}");
+    let wavy: Vec<Calls> = (0..10).map(|seed| dna(simulated(|_| 0.0, (0.1, 0.1), seed))).collect();
+    let large = wavy.iter().flat_map(|calls| &calls.segments).filter(|segment| segment.log2.abs() > 0.15).count();
+    let called = wavy.iter().flat_map(changes).count();
+    assert!(large > 30 && called <= 2, "{called} of {large}");
 }
 
 #[test]
@@ -172,4 +172,22 @@ proptest! {
             prop_assert!((called.log2 + calls.baseline - given).abs() < 1e-5);
         }
     }
+}
+
+#[test]
+fn in_expression_a_few_genes_are_called_only_at_a_cancer_gene() {
+    // EGFR lies at 55 Mb on chromosome 7, and no cancer gene at 15 Mb.
+    let is_raised =
+        |locus: Locus| locus.chromosome == Numbered(7) && matches!(locus.start / 1_000_000, 14..16 | 54..56);
+    let sample = simulated(|locus| 3.0 * f64::from(is_raised(locus)), (0.12, 0.0), 4);
+    let calls = call_one(sample, Assay::Expression, None, &[]).unwrap();
+    let raised = calls.events.iter().filter(|event| event.log2 > 2.0).map(|event| event.call);
+    assert_eq!(raised.collect::<Vec<_>>(), [Call::Uncertain, Call::Gain]);
+}
+
+#[test]
+fn a_reference_that_does_not_fit_gives_no_call() {
+    let sample = Estimate { reference_fit: Some(0.15), ..karyotype(&[(&[Numbered(19)], -0.5)], 0.0) };
+    let calls = call_one(sample, Assay::Expression, None, &[]).unwrap();
+    assert!(changes(&calls).is_empty() && calls.quality.warnings[0].contains("reference fits it badly"));
 }

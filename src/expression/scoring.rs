@@ -10,7 +10,7 @@ use super::comparison::{Comparison, Prior};
 use super::reference::Reference;
 use super::{Expression, Platform, dosage, smoothing};
 use crate::base::parameters::Parameter;
-use crate::base::{Pool, Result, Settings};
+use crate::base::{Packed, Pool, Result, Settings};
 use crate::model::{Assay, Estimate, Estimates, Failure, Method, Probes, Profile, SampleSheet, Segment};
 use crate::segment::{self, Segmenter};
 use crate::stats::{correlation, median, successive_noise};
@@ -58,8 +58,8 @@ struct Scorer {
 
 #[derive(Serialize, Deserialize)]
 struct Scored {
-    ratios: Vec<f32>,
-    curve: Option<Vec<f32>>,
+    ratios: Packed,
+    curve: Option<Packed>,
     segments: Vec<Segment>,
     noise: f32,
     reference_fit: f32,
@@ -98,7 +98,8 @@ pub async fn estimate(
     let with_background = |sample: usize| {
         let (values, role) = (&expression.values[sample], roles[sample]);
         let own_part = if role.is_member { genes_present(expression, sample) } else { 0 };
-        (at_genes(values), at_genes(&backgrounds[role.background].levels_without(&values[..own_part])))
+        [values, &backgrounds[role.background].levels_without(&values[..own_part])]
+            .map(|values| Packed(at_genes(values)))
     };
     let scored = pool.map(&scorer, roles.len(), with_background, Scorer::score).await;
 
@@ -112,8 +113,8 @@ pub async fn estimate(
         estimates.samples.push(Arc::new(Estimate {
             name: name.clone(),
             is_reference: role.is_reference,
-            profile: Some(Profile { probes: probes.clone(), values: ratios }),
-            curve,
+            profile: Some(Profile { probes: probes.clone(), values: ratios.0 }),
+            curve: curve.map(|curve| curve.0),
             segments,
             noise: Some(noise),
             reference_fit: Some(reference_fit).filter(|fit| !fit.is_nan() && expression.platform != Platform::Centred),
@@ -132,7 +133,7 @@ fn level_bands(levels: &[f32], platform: Platform) -> Vec<Vec<u32>> {
 }
 
 impl Scorer {
-    fn score(&self, (values, background): (Vec<f32>, Vec<f32>)) -> Option<Scored> {
+    fn score(&self, [Packed(values), Packed(background)]: [Packed; 2]) -> Option<Scored> {
         let mut ratios: Vec<f32> = izip!(&values, &background).map(|(value, level)| value - level).collect();
         // Depth and labelling bend a sample's ratios with the level of expression, and levels cluster on the genome.
         for band in &self.bands {
@@ -150,12 +151,12 @@ impl Scorer {
                 let clipped = clipped();
                 let curve = smoothing::smooth(&self.probes, &clipped, *bandwidth);
                 let segments = segment::from_curve(&self.probes, &curve, &clipped);
-                (Some(curve), segments)
+                (Some(Packed(curve)), segments)
             }
             Finish::Nothing => (None, Vec::new()),
         };
-        let fit = correlation(&values, &background) as f32;
-        Some(Scored { noise: successive_noise(&ratios) as f32, reference_fit: fit * fit, ratios, curve, segments })
+        let (fit, noise) = (correlation(&values, &background) as f32, successive_noise(&ratios) as f32);
+        Some(Scored { ratios: Packed(ratios), curve, segments, noise, reference_fit: fit * fit })
     }
 
     /// Segments the scores. Each segment reports its genes' log2 ratios, weighted by their inverse variances.

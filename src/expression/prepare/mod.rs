@@ -17,7 +17,7 @@ use self::scale::{Survey, TYPICAL_SPREAD};
 use super::{Expression, Platform, sex};
 use crate::base::parameters::Parameter;
 use crate::base::words::{counted, thousands};
-use crate::base::{Note, Pool, Problem, Result, Settings};
+use crate::base::{Note, Packed, Pool, Problem, Result, Settings};
 use crate::genome::{Arm, Build, Chromosome, Genome};
 use crate::model::{ExpressionMatrix, Failure, Probes, RowAnnotation};
 use crate::stats::{mean, quantile};
@@ -70,10 +70,10 @@ pub async fn prepare(
 
     let normaliser = Normaliser::new(&genes, scale, if survey.starts_at_zero() { 1.0 } else { 0.0 });
     let rows: Vec<u32> = genes.iter().flat_map(|gene| &gene.rows).copied().collect();
-    let rows_of = |sample: usize| rows.iter().map(|&row| matrix.values[sample][row as usize]).collect();
+    let rows_of = |sample: usize| Packed(rows.iter().map(|&row| matrix.values[sample][row as usize]).collect());
     let normalised = pool.map(&normaliser, matrix.samples.len(), rows_of, Normaliser::sample).await;
     let (mut samples, mut values, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, sample, misfit) in izip!(&matrix.samples, normalised, survey.misfits(scale)) {
+    for (name, Packed(sample), misfit) in izip!(&matrix.samples, normalised, survey.misfits(scale)) {
         match misfit.or_else(|| emptiness(&sample)) {
             Some(reason) => failures.push(Failure { name: name.clone(), reason: reason.into() }),
             None => {
@@ -185,10 +185,11 @@ fn usage_note(placed: usize, kept: usize, expressed: usize, platform: Platform) 
         Platform::Centred => "have a value",
     };
     let mut text = format!("{} {rule} in at least a third of the samples.", counted(expressed, "gene"));
-    for (count, what) in [(kept - expressed, "that do not"), (placed - kept, "that code for no protein")] {
-        if count > 0 {
-            text += &format!(" Left out: {} {what}.", thousands(count as u64));
-        }
+    let left_out = [(kept - expressed, "that do not"), (placed - kept, "that code for no protein")];
+    let left_out = left_out.iter().filter(|(count, _)| *count > 0);
+    let left_out = left_out.map(|(count, what)| format!("{} {what}", thousands(*count as u64))).join(", and ");
+    if !left_out.is_empty() {
+        text += &format!(" Left out: {left_out}.");
     }
     Note::new("Expressed genes", text)
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scale;
 use super::place::PlacedGene;
+use crate::base::Packed;
 use crate::stats::{mean, median, quantile};
 
 /// A few genes, such as albumin or haemoglobin, can hold most of a library. So the highest are left out of the total,
@@ -29,12 +30,12 @@ impl Normaliser {
 
     /// One value for each gene, from the genes' rows in turn: log2(per million + 1), or a log2 ratio with a median of
     /// zero. All are NaN if the sample holds nothing.
-    pub fn sample(&self, mut rows: Vec<f32>) -> Vec<f32> {
+    pub fn sample(&self, Packed(mut rows): Packed) -> Packed {
         rows.iter_mut().filter(|value| value.is_infinite()).for_each(|value| {
             // The logarithm of zero is a real measurement.
             *value = if *value < 0.0 && !self.scale.is_centred() { -100.0 } else { f32::NAN };
         });
-        if self.scale.is_centred() { self.ratios(rows) } else { self.levels(rows) }
+        Packed(if self.scale.is_centred() { self.ratios(rows) } else { self.levels(rows) })
     }
 
     fn merged(&self, mut rows: &[f32], merge: impl Fn(&[f32]) -> f32) -> Vec<f32> {
@@ -82,13 +83,14 @@ mod tests {
 
     fn normalised(scale: Scale, offset: f32, rows: impl IntoIterator<Item = f32>) -> Vec<f32> {
         let rows: Vec<f32> = rows.into_iter().collect();
-        Normaliser { scale, offset, rows_per_gene: vec![1; rows.len()] }.sample(rows)
+        Normaliser { scale, offset, rows_per_gene: vec![1; rows.len()] }.sample(Packed(rows)).0
     }
 
     #[test]
     fn rows_of_one_gene_are_added_unless_they_are_ratios() {
-        let merged =
-            |scale, rows: &[f32]| Normaliser { scale, offset: 0.0, rows_per_gene: vec![1, 2, 1] }.sample(rows.into());
+        let merged = |scale, rows: &[f32]| {
+            Normaliser { scale, offset: 0.0, rows_per_gene: vec![1, 2, 1] }.sample(Packed(rows.into())).0
+        };
         let levels = merged(Scale::Counts, &[30.0, 10.0, 20.0, 90.0]);
         assert_eq!(levels[0], levels[1]);
         assert_eq!(merged(Scale::Log2Ratio, &[1.0, 1.0, 3.0, 5.0]), [-1.0, 0.0, 3.0]);

@@ -169,7 +169,11 @@ fn repairs(ids: &[String], identities: &[Identity]) -> Vec<Note> {
     let note = |is_meant: fn(&Identity) -> bool, what: &str| {
         let named: Vec<&String> =
             ids.iter().zip(identities).filter(|(_, row)| is_meant(row)).map(|(id, _)| id).collect();
-        let text = format!("{what} ({}): {}.", counted(named.len(), "row"), listed(&named, 20));
+        let text = format!(
+            "{what} ({}): {}.",
+            counted(named.len(), "row"),
+            listed(&named, if is_meant(&Identity::Overruled) { 5 } else { 30 })
+        );
         (!named.is_empty()).then(|| Note::new("Gene names", text))
     };
     let notes = [

@@ -122,6 +122,8 @@ impl<'a> Survey<'a> {
         let is_about_one = lowest >= 0.0 && lower > 0.45 && middle < 1.3 && upper < 2.2;
         // Estimated counts, as from RSEM or Salmon, are whole wherever no read is shared with another gene.
         let whole = self.typical(|sample| self.whole_share(sample));
+        // Rounding also makes whole numbers, but no more of them than of numbers that end in .7.
+        let by_rounding = self.typical(|sample| self.share(sample, |value| (value.fract() - 0.7).abs() < 0.004));
         let is_sequenced = !is_array && lowest >= 0.0;
         if is_about_zero && self.has_unit_variances() {
             (Scale::ZScore, "every gene has a standard deviation near 1")
@@ -129,8 +131,8 @@ impl<'a> Survey<'a> {
             (Scale::Log2Ratio, "the values lie closely about zero")
         } else if is_about_one && whole < 0.5 && (top > 6.0 || upper < 1.4 || is_level == Some(false)) {
             (Scale::Ratio, "the values lie closely about 1")
-        } else if is_sequenced && (whole == 1.0 || whole > 0.2 && top > BEYOND_LOGARITHMS) {
-            (Scale::Counts, "the values are largely whole numbers")
+        } else if is_sequenced && (whole == 1.0 || whole > 0.03 + 3.0 * by_rounding && top > BEYOND_LOGARITHMS) {
+            (Scale::Counts, "so many of the values are whole numbers")
         } else if is_sequenced && top > BEYOND_LOGARITHMS && lowest < 1.0 {
             (Scale::Tpm, "the values start near zero, are not whole, and are too large for logarithms")
         } else if top > BEYOND_LOGARITHMS {
@@ -211,7 +213,8 @@ mod tests {
 
     #[test]
     fn each_scale_is_recognised_in_a_cohort_and_in_one_sample() {
-        let cases: [(Scale, fn(f64, f64) -> f64); 10] = [
+        type Value = fn(f64, f64) -> f64;
+        let cases: [(Scale, Value); 10] = [
             (Scale::Counts, |level, departure| (30.0 * tpm(level, departure)).round()),
             (Scale::Counts, |level, departure| (0.005 * tpm(level, departure)).round()),
             (Scale::Tpm, tpm),
