@@ -90,7 +90,7 @@ fn tv_never_splits_a_relevant_segment() {
 
 #[test]
 fn pls_keeps_short_amplifications_and_sets_outliers_aside() {
-    let changes = [(0..1, 3.0), (500..501, 2.0), (900..901, 0.7), (1200..1202, 1.2), (1500..1501, -1.1)];
+    let changes = [(0..1, 3.0), (500..501, 2.0), (900..901, 0.7), (1200..1202, 1.2), (1500..1501, -3.0)];
     let fit = fit(Method::Pls, 2000, &noisy(2000, 0.1, &changes));
     assert_eq!(large_steps(&fit), [1, 500, 501, 1200, 1202]);
     assert!(fit.outliers.contains(&900) && fit.outliers.contains(&1500));

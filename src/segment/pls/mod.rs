@@ -38,9 +38,9 @@ crate::parameters! {
         /// The least step kept, as a multiple of the largest that the sample's noise would give by chance. Higher
         /// gives fewer segments.
         strictness: f64 = 1.0 => Parameter::new("pls-strictness", "Strictness").range(0.5, 20.0);
-        /// The least gain that one probe alone can show; a loss needs 1.5 times as much. Lesser spikes are outliers.
+        /// The least gain that one probe alone can show. Lesser spikes, and lone low probes, are outliers.
         least_lone_gain: f64 = 1.0 =>
-            Parameter::new("pls-lone-probe", "One-probe change").unit("log2").range(0.1, 100.0).advanced();
+            Parameter::new("pls-lone-probe", "One-probe gain").unit("log2").range(0.1, 100.0).advanced();
     }
 }
 
@@ -82,10 +82,11 @@ fn chromosome_noise(values: &[f64], sample_sigma: f64) -> f64 {
     if values.len() >= 20 && own > 1.5 * sample_sigma { own } else { sample_sigma }
 }
 
-/// Pulls each value to within `reach` of the median of its window.
+/// Pulls each value to within `reach` of the median of its window, which slides inwards at the ends.
 fn tame(values: &[f64], reach: f64, tamed: &mut [f64]) {
     for (probe, (&value, tamed)) in values.iter().zip(tamed).enumerate() {
-        let window = &values[probe.saturating_sub(HALF_WINDOW)..values.len().min(probe + HALF_WINDOW + 1)];
+        let end = (probe.max(HALF_WINDOW) + HALF_WINDOW + 1).min(values.len());
+        let window = &values[end.saturating_sub(2 * HALF_WINDOW + 1)..end];
         let distant: usize = window.iter().map(|other| usize::from((other - value).abs() > reach)).sum();
         if 2 * distant >= window.len() {
             let centre = median(window);

@@ -1,4 +1,4 @@
-//! Probes far from their segment: most are bad measurements, a few are amplifications or deletions of 1 to 3 probes.
+//! Probes far from their segment: most are bad measurements, a few are very short amplifications or deletions.
 
 use std::ops::Range;
 
@@ -9,10 +9,10 @@ use crate::stats::median;
 
 /// A probe more SDs than this from its segment is an outlier or a very short change.
 const OUTLYING: f64 = 3.5;
-/// A failed probe reads low, so a short loss must be this much further out than a short gain.
+/// A failed probe reads low. So a loss needs two probes, and must be this much further out than a gain.
 const LOSS_FACTOR: f64 = 1.5;
-/// A genome holds at most about this many one-probe changes in one direction. More are the tail of the noise.
-const MOST_LONE_CHANGES: usize = 12;
+/// A genome holds at most about this many one-probe amplifications. More are the tail of the noise.
+const MOST_LONE_GAINS: usize = 12;
 /// The number of spikes in a sample that may pass by chance.
 const CHANCE_SPIKES: f64 = 0.02;
 
@@ -50,13 +50,13 @@ impl Tail {
     /// The size that a lone spike must pass: where the tail would end if it went on falling as it does. A `glaring`
     /// spike is spared that if it stands clear of the bulk on its own side and of all but one on the `other`.
     fn end(&self, other: &Self, glaring: f64) -> f64 {
-        if self.0.len() <= MOST_LONE_CHANGES {
+        if self.0.len() <= MOST_LONE_GAINS {
             return 0.0;
         }
-        let base = (self.0.len() - 1).min(2 * MOST_LONE_CHANGES);
+        let base = (self.0.len() - 1).min(2 * MOST_LONE_GAINS);
         let halving = self.at(base / 2) - self.at(base);
         let extrapolated = self.at(base) + halving * libm::log2(base as f64 / CHANCE_SPIKES);
-        extrapolated.min(glaring.max(1.25 * other.at(1)).max(2.0 * self.at(MOST_LONE_CHANGES)))
+        extrapolated.min(glaring.max(1.25 * other.at(1)).max(2.0 * self.at(MOST_LONE_GAINS)))
     }
 }
 
@@ -94,7 +94,7 @@ pub(super) fn resolve(values: &[f64], pieces: &[Piece], sigma: f64, least_gain: 
         let least = if spike.is_gain { least_gain } else { LOSS_FACTOR * least_gain };
         let beyond = |value: &f64| if spike.is_gain { value - level.max(centre) } else { level.min(centre) - value };
         let is_beyond_noise = match spike.probes.len() {
-            1 => spike.size > normal_end.max(tail.end(&tails[usize::from(!spike.is_gain)], 2.0 * least / sigma)),
+            1 => spike.is_gain && spike.size > normal_end.max(tail.end(&tails[0], 2.0 * least / sigma)),
             length => count as f64 * libm::pow(tail.chance(spike.size, count), length as f64) < CHANCE_SPIKES,
         };
         is_beyond_noise && values[spike.probes.clone()].iter().map(beyond).sum::<f64>() >= least

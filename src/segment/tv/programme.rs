@@ -1,8 +1,9 @@
 //! The paper's equation 3, for one lambda: each prefix takes the last segment that minimises the cost of the prefix
 //! before it, plus the height of the step, plus lambda times the segment's sum of squares.
 //!
-//! Costs leave out the sum of the squared scores, which is the same for all segmentations of a prefix. Two exact
-//! shortcuts skip most of the quadratic work: see [`unsplit_prefix`] and [`Floor`].
+//! Costs leave out the sum of the squared scores, which is the same for all segmentations of a prefix. Scores and
+//! costs are multiplied by lambda, which takes it out of the equation. Two exact shortcuts skip most of the quadratic
+//! work: see [`unsplit_prefix`] and [`Floors`].
 
 use std::ops::Range;
 
@@ -13,32 +14,77 @@ use crate::segment::sums::trace_back;
 /// Starts are tried, or ruled out, this many at a time.
 const BLOCK: usize = 16;
 /// A start must win by more than rounding error, or level data would be cut at random.
-const TIE: f64 = 1e-9;
+const TIE: f64 = 1e-11;
 
-/// What a block of starts cost at least when it was last tried. This often rules out the whole block later.
+/// The best segmentations of consecutive prefixes, each a possible start of a later segment.
+#[derive(Clone)]
+struct Block {
+    sums: [f64; BLOCK],
+    costs: [f64; BLOCK],
+    /// The mean of each one's last segment.
+    levels: [f64; BLOCK],
+}
+
+impl Block {
+    /// A prefix that is not reached yet costs infinity, so it never wins.
+    const EMPTY: Self = Self { sums: [0.0; BLOCK], costs: [f64::INFINITY; BLOCK], levels: [0.0; BLOCK] };
+
+    /// Equation 3 for one start, given the running sum at the end and 1 / length.
+    fn cost(&self, place: usize, end_sum: f64, per_length: f64) -> f64 {
+        let sum = end_sum - self.sums[place];
+        self.costs[place] - sum * (sum * per_length) + (self.levels[place] - sum * per_length).abs()
+    }
+
+    /// The least [`Self::cost`] in the block.
+    fn least_cost(&self, end_sum: f64, per_length: &[f64]) -> f64 {
+        let per_length = &per_length[..BLOCK];
+        let cost = |place: usize| {
+            let pair = |values: &[f64]| f64x2::from([values[place], values[place + 1]]);
+            let sum = end_sum - pair(&self.sums);
+            let mean = sum * pair(per_length);
+            pair(&self.costs) - sum * mean + (pair(&self.levels) - mean).abs()
+        };
+        let of_four = |place: usize| cost(place).fast_min(cost(place + 2));
+        let [one, other] = of_four(0).fast_min(of_four(4)).fast_min(of_four(8).fast_min(of_four(12))).to_array();
+        if one < other { one } else { other }
+    }
+}
+
+/// What each of two blocks cost at least when it was last tried. This often rules out the whole block later.
 ///
 /// Let b scores join a segment of a, with means d apart, and s = b / (a + b). The sum of squares grows by the new
-/// scores' own and by a s d^2, and the step shrinks by at most s d. Whatever d is, lambda a s d^2 - s d is above
-/// -b / (4 lambda a^2).
-#[derive(Clone, Copy)]
-struct Floor {
-    cost: f64,
-    end: usize,
-    /// 1 / (4 lambda a^2) for the block's shortest segment.
-    slip_per_score: f64,
+/// scores' own and by a s d^2, and the step shrinks by at most s d. Whatever d is, a s d^2 - s d is above -b / (4 a^2).
+#[derive(Clone)]
+struct Floors {
+    costs: [f64; 2],
+    /// The length and the running sum of the prefix at that time.
+    ends: [f64; 2],
+    sums: [f64; 2],
+    /// 1 / (4 a^2) for the block's shortest segment.
+    slips: [f64; 2],
+}
+
+impl Floors {
+    const UNTRIED: Self = Self { costs: [f64::NEG_INFINITY; 2], ends: [0.0; 2], sums: [0.0; 2], slips: [0.0; 2] };
+
+    /// A bit for each block that may beat `best` for the prefix with this length and running sum.
+    fn open(&self, best: f64, end: f64, end_sum: f64) -> u32 {
+        let (added, added_sum) = (end - f64x2::from(self.ends), end_sum - f64x2::from(self.sums));
+        let room = f64x2::from(self.costs) - f64x2::from(self.slips) * added - best;
+        (room * added).simd_lt(added_sum * added_sum).to_bitmask()
+    }
 }
 
 /// The working memory for the stretches of one chromosome.
-pub(super) struct Programme {
-    /// The running sums of the chromosome, padded to a whole block.
-    sums: Vec<f64>,
+pub(super) struct Programme<'a> {
+    sums: &'a [f64],
     /// 1 / length, from the longest to the shortest, so that it runs alongside the starts; then padding.
     per_length: Vec<f64>,
-    /// For each prefix of a stretch: its cost, and the mean and the start of its last segment.
-    costs: Vec<f64>,
-    levels: Vec<f64>,
+    /// The prefixes of length 1, 2 and so on.
+    blocks: Vec<Block>,
+    floors: Vec<Floors>,
+    /// Where the last segment of each prefix starts.
     starts: Vec<usize>,
-    floors: Vec<Floor>,
 }
 
 /// The length up to which every prefix is best left whole.
@@ -50,90 +96,81 @@ fn unsplit_prefix(sums: &[f64], lambda: f64) -> usize {
     let stays_whole = |&(length, sum): &(usize, &f64)| {
         let (sum, per_length) = (sum - sums[0], 1.0 / length as f64);
         let fits = (least..=most).contains(&(sum * per_length));
-        (least, most) = (least.max((sum - reach) * per_length), most.min((sum + reach) * per_length));
+        let (low, high) = ((sum - reach) * per_length, (sum + reach) * per_length);
+        (least, most) = (if low > least { low } else { least }, if high < most { high } else { most });
         fits
     };
     sums.iter().enumerate().skip(1).take_while(stays_whole).count()
 }
 
-fn pairs(values: &[f64], first: usize) -> [f64x2; BLOCK / 2] {
-    let block = &values[first..first + BLOCK];
-    std::array::from_fn(|pair| f64x2::from([block[2 * pair], block[2 * pair + 1]]))
-}
-
-fn lesser(pair: f64x2) -> f64 {
-    let [one, other] = pair.to_array();
-    if one < other { one } else { other }
-}
-
-impl Programme {
-    pub fn new(sums: &[f64]) -> Self {
+impl<'a> Programme<'a> {
+    /// For the scores behind these running sums.
+    pub fn new(sums: &'a [f64]) -> Self {
         let per_length = (1..sums.len()).rev().map(|length| 1.0 / length as f64).chain([0.0; BLOCK]).collect();
-        let (costs, levels, starts, floors) = Default::default();
-        Self { sums: [sums, &[0.0; BLOCK]].concat(), per_length, costs, levels, starts, floors }
+        Self { sums, per_length, blocks: Vec::new(), floors: Vec::new(), starts: vec![0; sums.len()] }
     }
 
     /// The segments of a stretch of the chromosome.
     pub fn partition(&mut self, stretch: &Range<usize>, lambda: f64) -> Vec<Range<usize>> {
-        let (count, sums) = (stretch.len(), &self.sums[stretch.start..]);
-        let whole_to = if lambda == 0.0 { count } else { unsplit_prefix(&sums[..=count], lambda) };
+        let (count, sums) = (stretch.len(), &self.sums[stretch.start..=stretch.end]);
+        let whole_to = if lambda == 0.0 { count } else { unsplit_prefix(sums, lambda) };
         if whole_to == count {
             return vec![stretch.clone()];
         }
-        let Self { costs, levels, starts, floors, .. } = self;
-        // Prefixes not reached yet cost infinity, so a block may run past the end.
-        costs.splice(.., std::iter::repeat_n(f64::INFINITY, count + BLOCK));
-        levels.resize(count + BLOCK, 0.0);
-        starts.resize(count + 1, 0);
-        floors.splice(
-            ..,
-            std::iter::repeat_n(Floor { cost: f64::NEG_INFINITY, end: 0, slip_per_score: 0.0 }, count.div_ceil(BLOCK)),
-        );
-
-        let (mut best_start, quarter_per_lambda) = (0, 0.25 / lambda);
+        self.blocks.clear();
+        self.blocks.resize(count.div_ceil(BLOCK), Block::EMPTY);
+        self.floors.clear();
+        self.floors.resize(count.div_ceil(2 * BLOCK), Floors::UNTRIED);
         for end in 1..=count {
-            let per_length = &self.per_length[self.per_length.len() - BLOCK - end..];
-            let mean_from = |start: usize| (sums[end] - sums[start]) * per_length[start];
-            let fit_from = |start: usize| lambda * (sums[end] - sums[start]) * mean_from(start);
-            let cost_from = |start: usize| match start {
-                0 => -fit_from(0),
-                _ => costs[start] - fit_from(start) + (levels[start] - mean_from(start)).abs(),
-            };
-            let mut best = cost_from(best_start);
-            if -fit_from(0) < best {
-                (best, best_start) = (-fit_from(0), 0);
-            }
-            let open_floors = if end > whole_to { (end - 1).div_ceil(BLOCK) } else { 0 };
-            for (floor, first) in floors[..open_floors].iter_mut().zip((1..).step_by(BLOCK)) {
-                if floor.cost - fit_from(floor.end) - floor.slip_per_score * (end - floor.end) as f64 >= best {
-                    continue;
-                }
-                let (sums_before, per_length) = (pairs(sums, first), pairs(per_length, first));
-                let (costs_before, levels_before) = (pairs(costs, first), pairs(levels, first));
-                let mut least = f64x2::splat(f64::INFINITY);
-                for pair in 0..BLOCK / 2 {
-                    let sum = sums[end] - sums_before[pair];
-                    let mean = sum * per_length[pair];
-                    least =
-                        least.fast_min(costs_before[pair] - lambda * sum * mean + (levels_before[pair] - mean).abs());
-                }
-                if first + BLOCK <= end {
-                    let per_shortest = per_length[BLOCK / 2 - 1].to_array()[1];
-                    *floor = Floor {
-                        cost: lesser(least),
-                        end,
-                        slip_per_score: per_shortest * per_shortest * quarter_per_lambda,
-                    };
-                }
-                if lesser(least) < best - TIE {
-                    best = lesser(least);
-                    best_start = (first..end).find(|&start| cost_from(start) <= best).unwrap_or(best_start);
-                }
-            }
-            (costs[end], levels[end], starts[end]) = (best, mean_from(best_start), best_start);
+            let end_sum = lambda * (sums[end] - sums[0]);
+            let (cost, start) = self.best_last_segment(end, end_sum, end <= whole_to);
+            let level =
+                (end_sum - lambda * (sums[start] - sums[0])) * self.per_length[self.sums.len() - 1 - end + start];
+            let (block, place) = (&mut self.blocks[(end - 1) / BLOCK], (end - 1) % BLOCK);
+            (block.sums[place], block.costs[place], block.levels[place], self.starts[end]) =
+                (end_sum, cost, level, start);
         }
         let on_chromosome = |piece: Range<usize>| stretch.start + piece.start..stretch.start + piece.end;
-        trace_back(count, |end| starts[end]).into_iter().map(on_chromosome).collect()
+        trace_back(count, |end| self.starts[end]).into_iter().map(on_chromosome).collect()
+    }
+
+    /// The least cost of a prefix, and where its last segment then starts.
+    fn best_last_segment(&mut self, end: usize, end_sum: f64, is_whole: bool) -> (f64, usize) {
+        let (blocks, per_length) = (&self.blocks, &self.per_length[self.sums.len() - 1 - end..]);
+        let mut best = (-end_sum * end_sum * per_length[0], 0);
+        if is_whole {
+            return best;
+        }
+        let from =
+            |start: usize| (blocks[(start - 1) / BLOCK].cost((start - 1) % BLOCK, end_sum, per_length[start]), start);
+        // The last prefix's choice usually holds, and so rules out the most.
+        if self.starts[end - 1] > 0 {
+            best = Some(from(self.starts[end - 1])).filter(|kept| kept.0 <= best.0).unwrap_or(best);
+        }
+        let reached = (end - 1).div_ceil(BLOCK);
+        for (group, floors) in self.floors[..reached.div_ceil(2)].chunks_mut(16).enumerate() {
+            // Gathering the open blocks as bits is faster than a branch for each block.
+            let mut open =
+                floors.iter().rev().fold(0, |open, pair| (open << 2) | pair.open(best.0, end as f64, end_sum));
+            while open != 0 {
+                let bit = open.trailing_zeros() as usize;
+                open &= open - 1;
+                let (index, first) = (32 * group + bit, 1 + (32 * group + bit) * BLOCK);
+                if index == reached {
+                    break;
+                }
+                let least = blocks[index].least_cost(end_sum, &per_length[first..]);
+                if first + BLOCK <= end {
+                    let (pair, side, per_shortest) = (&mut floors[bit / 2], bit % 2, per_length[first + BLOCK - 1]);
+                    (pair.costs[side], pair.ends[side], pair.sums[side]) = (least, end as f64, end_sum);
+                    pair.slips[side] = per_shortest * per_shortest / 4.0;
+                }
+                if least < best.0 - TIE {
+                    best = (first..end).map(from).find(|(cost, _)| *cost <= least).unwrap_or(best);
+                }
+            }
+        }
+        best
     }
 }
 
@@ -165,7 +202,8 @@ mod tests {
         #![proptest_config(crate::testing::seeded(200))]
         #[test]
         fn the_fast_programme_equals_the_plain_one(scores in stepped_values(), power in -7.0..2.0f64, skipped in 0..9usize) {
-            let (lambda, mut programme) = (libm::exp2(power), Programme::new(&running_sums(scores.iter().copied())));
+            let (lambda, sums) = (libm::exp2(power), running_sums(scores.iter().copied()));
+            let mut programme = Programme::new(&sums);
             // The second call finds the working memory used.
             for first in [0, skipped.min(scores.len() - 1)] {
                 let fast = programme.partition(&(first..scores.len()), lambda);
