@@ -25,7 +25,7 @@ pub use parameters::GisticParameters;
 use super::markers::{self, Markers, StandIn, Step};
 use crate::base::{Note, Problem, Result, words};
 use crate::genome::genes::{self, Gene};
-use crate::genome::{Arm, Chromosome, Genome, Locus};
+use crate::genome::{Arm, Build, Chromosome, Genome, Locus};
 use crate::model::{Assay, Cohort, RecurrenceInputs};
 
 /// Scores are whole multiples of this, so that their sums are exact.
@@ -101,7 +101,10 @@ impl Gistic {
             peaks.extend(landscape.peaks(&parameters));
         }
         let sizes = gene_counts(cohort.genome(), inputs, &arms);
-        let sizes = sizes.unwrap_or_else(|| arm_markers.iter().map(Range::len).collect());
+        let sizes = sizes.unwrap_or_else(|| {
+            notes.push(Note::new("Arm test", "The arms' genes are unknown, so their markers are counted instead."));
+            arm_markers.iter().map(Range::len).collect()
+        });
         Ok(Self {
             genome: markers.genome.clone(),
             samples: cases.iter().map(|case| case.name().into()).collect(),
@@ -183,9 +186,14 @@ impl Gistic {
 
 /// The arms' gene counts from the user's table, else from the built-in genes, unless neither has them.
 fn gene_counts(genome: &Genome, inputs: &RecurrenceInputs, arms: &[&Arm]) -> Option<Vec<usize>> {
-    let _ = inputs;
-    let built_in = || arms.iter().map(|arm| genes::within(genome.build, arm.locus).len()).collect();
-    (!genes::of(genome.build).is_empty()).then(built_in)
+    let given: Option<Vec<usize>> = arms.iter().map(|arm| Some(*inputs.arm_genes.get(&arm.name)? as usize)).collect();
+    // hg18 has no built-in genes, but its arms hold the same ones as the next build's.
+    let known = Genome::of(if genome.build == Build::Hg18 { Build::Hg19 } else { genome.build });
+    let built_in = |arm: &&Arm| {
+        let same = known.arms.iter().find(|other| other.name == arm.name)?;
+        Some(genes::within(known.build, same.locus).len())
+    };
+    given.or_else(|| arms.iter().map(built_in).collect())
 }
 
 fn caveats(cohort: &Cohort) -> impl Iterator<Item = Note> {

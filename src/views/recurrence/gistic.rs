@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{GENE_COLUMNS, bed_row, extended, gene_cells, gistic_files, mirror};
 use crate::base::words::{counted, probability};
-use crate::plot::{GenomeAxis, Panel};
+use crate::plot::{GenomeAxis, Ink, Panel};
 use crate::present::{Block, Cell, Hint, Link, Picker, Plot, Selection, Table};
 use crate::recurrence::{Gistic, Peak, Score, band_name, direction_name};
 use crate::row;
@@ -95,7 +95,7 @@ fn panel(gistic: &Gistic, measure: Measure, axis: &GenomeAxis) -> Panel {
                 (libm::log(1.0 + f64::from(power)), if power == 0 { "1".into() } else { format!("1e-{power}") })
             });
             let cut = q_height(gistic.parameters.q_value);
-            let cuts = [cut, -cut].map(|height| mirror::level(axis, height));
+            let cuts = [cut, -cut].map(|height| mirror::guide(axis, height));
             mirror::panel(axis, "q-value", highest(q_height(1e-5).max(cut)), ticks.into_iter()).with(cuts)
         }
         Measure::GScore => {
@@ -110,7 +110,8 @@ fn panel(gistic: &Gistic, measure: Measure, axis: &GenomeAxis) -> Panel {
     };
     for sign in [1, -1] {
         let own = gistic.scores.iter().filter(|score| score.sign == sign);
-        panel = panel.with([mirror::bars(axis, sign, 1.0, own.map(|score| (score.locus, height(score))))]);
+        panel =
+            panel.with([mirror::bars(axis, sign, Ink::of_sign(sign), own.map(|score| (score.locus, height(score))))]);
     }
     let tips = gistic.ranked_peaks().filter_map(|peak| {
         let score = gistic.score_at(peak)?;
@@ -126,7 +127,7 @@ fn plot(gistic: &Arc<Gistic>, (measure, key, name, caption): (Measure, &str, &st
     Plot::new(file, title, caption, gistic_files::scores(gistic), figure).hinted(move |pointer| {
         let genome = &hinted.genome;
         let candidates = hinted.ranked_peaks().map(|peak| (peak.sign, peak.top.locus, peak));
-        let peak = mirror::under(genome, pointer, candidates)?;
+        let Some(peak) = mirror::under(genome, pointer, candidates) else { return mirror::place(genome, pointer) };
         let [_, _, genes] = gene_cells(genome, peak.wide.locus, GENES_SHOWN);
         let lines = [
             format!("{} {}", band_name(genome, peak.top.locus), direction_name(peak.sign)),

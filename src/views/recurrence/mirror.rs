@@ -2,7 +2,7 @@
 
 use crate::genome::{Genome, Locus, genes};
 use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Panel, Viewport};
-use crate::present::Pointer;
+use crate::present::{Hint, Pointer};
 use crate::recurrence::band_name;
 
 /// The height of the panel in CSS pixels.
@@ -17,30 +17,23 @@ pub(super) fn figure(genome: &Genome, viewport: &Viewport, panel: impl Fn(&Genom
 /// An empty panel for bars up to this height, with room for labels and the same ticks on both sides.
 pub(super) fn panel(axis: &GenomeAxis, title: &str, highest: f64, ticks: impl Iterator<Item = (f64, String)>) -> Panel {
     let ticks = ticks.flat_map(|(height, text)| [(height, text.clone()), (-height, text)]);
-    let zero = vec![(axis.window.0, 0.0), (axis.window.1, 0.0)];
+
     axis.panel(Axis::new(title, -1.25 * highest, 1.25 * highest).labelled(ticks))
-        .with([Mark::Line { through: zero, width: 1.0, ink: Ink::Shade(0.35), is_dashed: false }])
+        .with([axis.level(0.0, Ink::Shade(0.35))])
         .keyed([(Ink::Gain, "Gain"), (Ink::Loss, "Loss")])
 }
 
 /// A bar in each column as high as the highest stretch there, so that no narrow peak is lost.
-pub(super) fn bars(axis: &GenomeAxis, sign: i8, opacity: f64, heights: impl Iterator<Item = (Locus, f64)>) -> Mark {
+pub(super) fn bars(axis: &GenomeAxis, sign: i8, ink: Ink, heights: impl Iterator<Item = (Locus, f64)>) -> Mark {
     let mut highest = vec![0.0f64; axis.columns];
     for (locus, height) in heights {
         axis.columns_of(locus).for_each(|column| highest[column] = highest[column].max(height));
     }
-    let edge = |column: usize| axis.window.0 + column as f64 * axis.bases_per_column();
-    let (mut corners, mut start) = (Vec::new(), 0);
-    for equal in highest.chunk_by(|left, right| left == right) {
-        let end = start + equal.len();
-        corners.extend((equal[0] > 0.0).then(|| [edge(start), 0.0, edge(end), f64::from(sign) * equal[0]]));
-        start = end;
-    }
-    Mark::Boxes { corners, ink: Ink::of_sign(sign), opacity }
+    axis.bars(highest.into_iter().map(|height| f64::from(sign) * height), ink)
 }
 
 /// A dashed line across the plot.
-pub(super) fn level(axis: &GenomeAxis, height: f64) -> Mark {
+pub(super) fn guide(axis: &GenomeAxis, height: f64) -> Mark {
     Mark::guide((axis.window.0, height), (axis.window.1, height), Ink::Muted)
 }
 
@@ -49,7 +42,7 @@ pub(super) fn name(genome: &Genome, region: Locus, top: Locus) -> String {
     const MOST_GENES: usize = 25;
     let within = genes::within(genome.build, region);
     let known = within.iter().filter(|gene| gene.is_cancer_gene && within.len() <= MOST_GENES);
-    let nearest = known.min_by_key(|gene| gene.locus.middle().abs_diff(top.middle()));
+    let nearest = known.min_by_key(|gene| (!gene.is_copy_number_target, gene.locus.middle().abs_diff(top.middle())));
     nearest.map_or_else(|| band_name(genome, top), |gene| gene.symbol.into())
 }
 
@@ -85,6 +78,11 @@ pub(super) fn with_labels<T>(
         placed.push([x, y, half]);
     }
     panel.with(marks)
+}
+
+/// What the ideogram says under the pointer, if it is there.
+pub(super) fn place(genome: &Genome, pointer: Pointer) -> Option<Hint> {
+    genome.locate(pointer.x).filter(|_| pointer.panel == 1).map(|locus| Hint::of_ideogram(genome, locus))
 }
 
 /// The nearest of the items that lie within a few pixels of the pointer, on its side of the axis.

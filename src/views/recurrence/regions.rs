@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{GENE_COLUMNS, bed_row, extended, gene_cells, mirror};
 use crate::base::words::{counted, listed};
-use crate::plot::{GenomeAxis, Panel};
+use crate::plot::{GenomeAxis, Ink, Panel};
 use crate::present::{Block, Cell, Hint, Link, Picker, Plot, Selection, Table};
 use crate::recurrence::{Algorithm, Region, Regions, direction_name};
 use crate::row;
@@ -124,8 +124,18 @@ fn panel(regions: &Regions, algorithm: Algorithm, axis: &GenomeAxis) -> Panel {
     for direction in &regions.directions {
         let (sign, found) = (direction.sign, direction.regions(algorithm));
         panel = panel.with([
-            mirror::bars(axis, sign, 0.3, direction.frequencies.iter().map(|&(locus, count)| (locus, percent(count)))),
-            mirror::bars(axis, sign, 1.0, found.iter().map(|region| (region.locus, percent(region.samples)))),
+            mirror::bars(
+                axis,
+                sign,
+                Ink::Diverging(0.2 * f32::from(sign)),
+                direction.frequencies.iter().map(|&(locus, count)| (locus, percent(count))),
+            ),
+            mirror::bars(
+                axis,
+                sign,
+                Ink::of_sign(sign),
+                found.iter().map(|region| (region.locus, percent(region.samples))),
+            ),
         ]);
     }
     // One label to an arm, unless the zoom leaves room for more.
@@ -145,7 +155,9 @@ fn plot(regions: &Arc<Regions>, algorithm: Algorithm) -> Plot {
     Plot::new(format!("{algorithm}_regions"), algorithm.label(), caption, frequencies(regions), figure).hinted(
         move |pointer| {
             let candidates = hinted.all(algorithm).map(|region| (region.sign, region.locus, region));
-            let region = mirror::under(&hinted.genome, pointer, candidates)?;
+            let Some(region) = mirror::under(&hinted.genome, pointer, candidates) else {
+                return mirror::place(&hinted.genome, pointer);
+            };
             let [_, _, genes] = gene_cells(&hinted.genome, region.locus, NAMES_IN_THE_PAGE);
             let carriers = format!("{} of {}", region.samples, counted(hinted.samples.len(), "tumour"));
             let lines = [hinted.name(region), carriers, genes.to_string()].into_iter().filter(|line| !line.is_empty());
