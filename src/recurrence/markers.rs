@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::base::{Note, Problem, Result, words};
 use crate::genome::{Chromosome, Genome, Locus};
-use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample};
+use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
 
 /// A longer gap between a file's segments is no missing value: some files list only what is altered.
 const LONGEST_GAP: u32 = 3_000_000;
@@ -147,6 +147,12 @@ impl Markers {
         stretches.filter(|(_, value)| value.is_finite()).filter_map(step).collect()
     }
 
+    /// A sample's events, each with a value, and zero wherever else it has a segment.
+    pub fn called_steps(&self, sample: &Sample, value: impl Fn(&Verdict) -> f32) -> Vec<Step> {
+        let measured = self.steps(sample.calls.segments.iter().map(|segment| (segment.locus, 0.0)));
+        overlaid(&measured, &self.steps(sample.calls.events.iter().map(|event| (event.locus, value(event)))))
+    }
+
     /// Whether markers between a sample's segments are missing values, to be filled from their neighbours.
     pub fn is_missing(&self, sample: &Sample, gap: Range<usize>) -> bool {
         if gap.is_empty() || sample.estimate.profile.is_some() {
@@ -218,4 +224,35 @@ pub(super) fn plateaus<'a, T: PartialEq>(
             Some(*start - equal.len()..*start)
         })
     })
+}
+
+/// The upper steps, and what they leave uncovered of the lower ones.
+pub(super) fn overlaid(lower: &[Step], mut upper: &[Step]) -> Vec<Step> {
+    let mut steps = upper.to_vec();
+    for step in lower {
+        upper = &upper[upper.partition_point(|cover| cover.end <= step.start)..];
+        let mut start = step.start;
+        for cover in upper.iter().take_while(|cover| cover.start < step.end) {
+            steps.push(Step { start, end: cover.start, ..*step });
+            start = cover.end;
+        }
+        steps.push(Step { start, ..*step });
+    }
+    steps.retain(|step| step.start < step.end);
+    steps.sort_by_key(|step| step.start);
+    steps
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn upper_steps_cut_through_lower_ones() {
+        let step = |start, end, value| Step { start, end, value };
+        assert_eq!(
+            overlaid(&[step(0, 5, 0.0), step(6, 9, 0.0)], &[step(1, 2, 1.0), step(4, 7, -1.0)]),
+            [step(0, 1, 0.0), step(1, 2, 1.0), step(2, 4, 0.0), step(4, 7, -1.0), step(7, 9, 0.0)]
+        );
+    }
 }

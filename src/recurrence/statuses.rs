@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::markers::{Markers, Step, by_chromosome, plateaus};
+use super::markers::{Markers, Step, by_chromosome, overlaid, plateaus};
 use crate::model::{Assay, Sample};
 
 /// The sample's gains (value 1) and losses (-1), in order. An outlier counts if its log2 ratio is this far from zero.
@@ -15,11 +15,7 @@ pub(super) fn altered_runs(markers: &Markers, assay: Assay, sample: &Sample, lea
             let step = |run: std::ops::Range<usize>| Some(Step::new(run.clone(), values[run.start]?.into()));
             plateaus(&markers.chromosomes, &values).filter_map(step).collect()
         }
-        _ => {
-            let measured = markers.steps(sample.calls.segments.iter().map(|segment| (segment.locus, 0.0)));
-            let events = sample.calls.events.iter().map(|event| (event.locus, event.call.sign().into()));
-            overlaid(&measured, &markers.steps(events))
-        }
+        _ => markers.called_steps(sample, |event| event.call.sign().into()),
     };
     // In expression, one extreme gene is regulation and not copy number.
     if assay == Assay::Dna {
@@ -64,35 +60,4 @@ fn strong_outliers(markers: &Markers, sample: &Sample, least: f64) -> Vec<Step> 
     });
     let strong = outliers.filter(|(locus, log2)| locus.chromosome.is_autosome() && f64::from(log2.abs()) >= least);
     markers.steps(strong.map(|(locus, log2)| (locus, log2.signum())))
-}
-
-/// The upper steps, and what they leave uncovered of the lower ones.
-fn overlaid(lower: &[Step], mut upper: &[Step]) -> Vec<Step> {
-    let mut steps = upper.to_vec();
-    for step in lower {
-        upper = &upper[upper.partition_point(|cover| cover.end <= step.start)..];
-        let mut start = step.start;
-        for cover in upper.iter().take_while(|cover| cover.start < step.end) {
-            steps.push(Step { start, end: cover.start, ..*step });
-            start = cover.end;
-        }
-        steps.push(Step { start, ..*step });
-    }
-    steps.retain(|step| step.start < step.end);
-    steps.sort_by_key(|step| step.start);
-    steps
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn upper_steps_cut_through_lower_ones() {
-        let step = |start, end, value| Step { start, end, value };
-        assert_eq!(
-            overlaid(&[step(0, 5, 0.0), step(6, 9, 0.0)], &[step(1, 2, 1.0), step(4, 7, -1.0)]),
-            [step(0, 1, 0.0), step(1, 2, 1.0), step(2, 4, 0.0), step(4, 7, -1.0), step(7, 9, 0.0)]
-        );
-    }
 }

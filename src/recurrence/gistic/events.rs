@@ -43,7 +43,10 @@ impl Events {
                 .for_each(|(steps, arms)| frequencies.deconstruct(steps, arms, &mut |event| all.push(event)));
             let (focal, broad): (Vec<_>, Vec<_>) =
                 all.into_iter().partition(|event| event.arms < parameters.focal_length);
-            let _ = (assay, case);
+            let focal = focal
+                .into_iter()
+                .filter(|event| assay != Assay::Expression || is_called(markers, case, event))
+                .collect_vec();
             for (sign, scored) in [1, -1].into_iter().zip(&mut events.focal) {
                 let counts = |event: &&Event| {
                     f64::from(sign) * event.amplitude > 0.0 && event.beyond_normal() >= parameters.threshold(sign)
@@ -56,6 +59,14 @@ impl Events {
         }
         events
     }
+}
+
+/// Whether most of an event lies in confident calls of its own direction, as one from expression must.
+fn is_called(markers: &Markers, sample: &Sample, event: &Event) -> bool {
+    let locus = markers.probes.span(event.markers.clone());
+    let agreeing =
+        sample.events_in(locus).iter().filter(|verdict| f64::from(verdict.call.sign()) * event.amplitude > 0.0);
+    2 * agreeing.map(|verdict| verdict.locus.overlap(locus)).sum::<u64>() > locus.length()
 }
 
 fn score(event: &Event, broad: &[Event], least_depth: f64) -> Scored {

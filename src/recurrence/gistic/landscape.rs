@@ -102,8 +102,8 @@ impl<'a> Landscape<'a> {
         plateaus(&self.markers.chromosomes, &self.sums).map(score).collect()
     }
 
-    /// The peaks, in genome order.
-    pub fn peaks(&self, parameters: &GisticParameters) -> Vec<Peak> {
+    /// The peaks in genome order, with `slack` more markers on each side of their wide limits.
+    pub fn peaks(&self, parameters: &GisticParameters, slack: usize) -> Vec<Peak> {
         let is_significant = |sum: i64| self.significance.q_value(sum) < parameters.q_value;
         let chromosomes = self.markers.chromosomes.iter();
         let peaked =
@@ -123,8 +123,8 @@ impl<'a> Landscape<'a> {
                 let sums = pile_up(chromosome.clone(), summit.events.iter().map(Scored::amount));
                 let reach = around(&summit.markers, &(start..end), |marker| sums[marker - chromosome.start] > 0);
                 let inner = ranges.narrowed(reach.clone(), &summit.markers, &sums[reach.start - chromosome.start..]);
-                // As in GISTIC 2, they include the first marker on each side at which the score has fallen.
-                let wide = inner.start.saturating_sub(1).max(start)..(inner.end + 1).min(end);
+
+                let wide = inner.start.saturating_sub(slack).max(start)..(inner.end + slack).min(end);
                 let region = around(&summit.markers, chromosome, |marker| is_significant(self.sums[marker]));
                 peaks.push(self.peak(summit, wide, region));
             }

@@ -31,6 +31,9 @@ use crate::model::{Assay, Cohort, RecurrenceInputs};
 /// Scores are whole multiples of this, so that their sums are exact.
 const SCORE_UNIT: f64 = 1e-6;
 
+/// With more samples, a table of all genes would cost far more than the analysis.
+const MOST_SAMPLES_FOR_ALL_GENES: usize = 2000;
+
 /// A focal event with its score.
 #[derive(Clone, Debug)]
 struct Scored {
@@ -62,6 +65,7 @@ pub struct Gistic {
     pub notes: Vec<Note>,
     markers: Markers,
     masks: Vec<Locus>,
+    lists_all_genes: bool,
     profiles: Vec<Vec<Step>>,
 }
 
@@ -94,18 +98,26 @@ impl Gistic {
         let arms = cohort.genome().arms.iter().map(|arm| (arm, markers.probes.within(arm.locus)));
         let (arms, arm_markers): (Vec<&Arm>, Vec<_>) = arms.filter(|(_, own)| !own.is_empty()).unzip();
         let events = Events::find(&markers, &arm_markers, assay, &cases, &profiles, &parameters);
+        // GISTIC 2 includes the first marker at which the score has fallen. Expression places a breakpoint less exactly.
+        let slack = if assay == Assay::Expression { 3 } else { 1 };
         let (mut scores, mut peaks) = (Vec::new(), Vec::new());
         for (sign, focal) in [1, -1].into_iter().zip(&events.focal) {
             let landscape = Landscape::new(sign, &markers, focal);
             scores.extend(landscape.scores(&profiles, parameters.threshold(sign)));
-            peaks.extend(landscape.peaks(&parameters));
+            peaks.extend(landscape.peaks(&parameters, slack));
         }
         let sizes = gene_counts(cohort.genome(), inputs, &arms);
         let sizes = sizes.unwrap_or_else(|| {
             notes.push(Note::new("Arm test", "The arms' genes are unknown, so their markers are counted instead."));
             arm_markers.iter().map(Range::len).collect()
         });
+        let lists_all_genes = parameters.lists_all_genes || cases.len() <= MOST_SAMPLES_FOR_ALL_GENES;
+        if !lists_all_genes {
+            let text = "The table of genes by samples holds the cancer genes only.";
+            notes.push(Note::new("Large cohort", text).changed_by("gistic-all-genes"));
+        }
         Ok(Self {
+            lists_all_genes,
             genome: markers.genome.clone(),
             samples: cases.iter().map(|case| case.name().into()).collect(),
             arms: arms::test(
@@ -139,11 +151,7 @@ impl Gistic {
 
     /// Each sample's copy change where it is most extreme among these markers.
     pub fn copy_changes(&self, markers: Range<usize>) -> impl Iterator<Item = f64> {
-        self.profiles.iter().map(move |steps| {
-            let from = &steps[steps.partition_point(|step| step.end <= markers.start)..];
-            let values = from.iter().take_while(|step| step.start < markers.end).map(|step| step.value);
-            values.fold(0.0, |extreme: f64, value| if value.abs() > extreme.abs() { value } else { extreme })
-        })
+        self.profiles.iter().map(move |steps| most_extreme(steps, &markers).map_or(0.0, |step| step.value))
     }
 
     /// For each sample at a peak's top: 0 if it is not altered the peak's way, 1 if it is, 2 if at a high level.
@@ -162,16 +170,22 @@ impl Gistic {
             (levels.clone().fold(0.0, f64::max) + gain, levels.fold(0.0, f64::min) + loss)
         };
         let high_levels = (0..self.samples.len()).map(high_levels).collect_vec();
-        let call = |(change, &(high, low)): (f64, &(f64, f64))| {
+        let call = |change: f64, (high, low): (f64, f64)| {
             i8::from(change > gain) + i8::from(change > high) - i8::from(change < loss) - i8::from(change < low)
         };
-        let is_assessed = |gene: &&Gene| gene.is_coding && !self.masks.iter().any(|mask| mask.holds(gene.locus));
-        let (mut last_markers, mut calls) = (0..0, Vec::new());
-        for gene in genes::of(self.genome.build).iter().filter(is_assessed) {
+        let is_listed = |gene: &&Gene| {
+            let is_wanted = if self.lists_all_genes { gene.is_coding } else { gene.is_cancer_gene };
+            is_wanted && !self.masks.iter().any(|mask| mask.holds(gene.locus))
+        };
+        // A sample's call holds for as long as the genes stay within one of its steps.
+        let (mut calls, mut holds_over) = (vec![0; self.samples.len()], vec![0..0; self.samples.len()]);
+        for gene in genes::of(self.genome.build).iter().filter(is_listed) {
             let Some(markers) = self.markers.at_or_nearest(gene.locus) else { continue };
-            if markers != last_markers {
-                calls = self.copy_changes(markers.clone()).zip(&high_levels).map(call).collect();
-                last_markers = markers;
+            for (sample, held) in holds_over.iter_mut().enumerate() {
+                if markers.start < held.start || held.end < markers.end {
+                    let Some(step) = most_extreme(&self.profiles[sample], &markers) else { continue };
+                    (calls[sample], *held) = (call(step.value, high_levels[sample]), step.start..step.end);
+                }
             }
             visit(gene, &calls);
         }
@@ -182,6 +196,13 @@ impl Gistic {
         let name = |peak: &Peak| super::feature_name(&self.genome, peak.top.locus, peak.sign);
         self.peaks.iter().map(|peak| (name(peak), peak.top.locus, peak.sign)).collect()
     }
+}
+
+fn most_extreme<'a>(steps: &'a [Step], markers: &Range<usize>) -> Option<&'a Step> {
+    let from = &steps[steps.partition_point(|step| step.end <= markers.start)..];
+    from.iter()
+        .take_while(|step| step.start < markers.end)
+        .max_by(|left, right| left.value.abs().total_cmp(&right.value.abs()))
 }
 
 /// The arms' gene counts from the user's table, else from the built-in genes, unless neither has them.
@@ -206,7 +227,7 @@ fn caveats(cohort: &Cohort) -> impl Iterator<Item = Note> {
         Assay::Statuses => Some(Note::new("Amplitude", "Calls have no amplitude, so each counts as one copy.")),
         Assay::Expression => Some(Note::new(
             "From expression",
-            "An event counts only if it stands clear of its sample's noise. Confirm a peak in DNA before relying on it.",
+            "An event counts only if it is a confident call, clear of its sample's noise. Confirm a peak in DNA before relying on it.",
         )),
     };
     lacks_arms.then(|| Note::warning("Arms", arms).changed_by("genome")).into_iter().chain(assay)

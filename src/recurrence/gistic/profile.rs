@@ -17,7 +17,11 @@ pub(super) fn copy_changes(
     parameters: &GisticParameters,
 ) -> Vec<Step> {
     let shortest = 1 + parameters.join.unwrap_or(if assay == Assay::Expression { 1 } else { 4 }) as usize;
-    let measured = markers.steps(sample.calls.segments.iter().map(|segment| (segment.locus, segment.log2)));
+    let measured = match assay {
+        // The caller has flattened whatever does not stand clear of this sample's noise, whichever method made it.
+        Assay::Expression => markers.called_steps(sample, |event| event.log2),
+        _ => markers.steps(sample.calls.segments.iter().map(|segment| (segment.locus, segment.log2))),
+    };
     let mut steps = Vec::new();
     for (chromosome, own) in by_chromosome(&markers.chromosomes, &measured) {
         let is_missing = |gap| markers.is_missing(sample, gap);
@@ -32,10 +36,11 @@ pub(super) fn copy_changes(
         }
         steps.extend(joined(known, shortest));
     }
-    let centre = match parameters.centre {
-        Centre::Median => stats::weighted_median(steps.iter().map(|step| (step.value, step.length() as f64))),
-        Centre::Baseline => 0.0,
-    };
+    let centre =
+        match parameters.centre.unwrap_or(if assay == Assay::Expression { Centre::Baseline } else { Centre::Median }) {
+            Centre::Median => stats::weighted_median(steps.iter().map(|step| (step.value, step.length() as f64))),
+            Centre::Baseline => 0.0,
+        };
     for step in &mut steps {
         step.value = match assay {
             _ if step.value.is_nan() => 0.0,

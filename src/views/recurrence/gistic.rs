@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::{GENE_COLUMNS, bed_row, extended, gene_cells, gistic_files, mirror};
 use crate::base::words::{counted, probability};
-use crate::plot::{GenomeAxis, Ink, Panel};
+use crate::genome::Locus;
+use crate::plot::{GenomeAxis, Ink, Mark, Panel};
 use crate::present::{Block, Cell, Hint, Link, Picker, Plot, Selection, Table};
 use crate::recurrence::{Gistic, Peak, Score, band_name, direction_name};
 use crate::row;
@@ -108,6 +109,10 @@ fn panel(gistic: &Gistic, measure: Measure, axis: &GenomeAxis) -> Panel {
             mirror::panel(axis, "Tumours", highest(0.2), ticks)
         }
     };
+    let is_left_out = |whole: &Locus| !gistic.scores.iter().any(|score| score.locus.chromosome == whole.chromosome);
+    let (bottom, top) = panel.y.range;
+    let left_out = axis.visible().filter(is_left_out).map(|whole| axis.corners(whole, bottom, top));
+    panel.marks.insert(0, Mark::Boxes { corners: left_out.collect(), ink: Ink::Missing, opacity: 0.5 });
     for sign in [1, -1] {
         let own = gistic.scores.iter().filter(|score| score.sign == sign);
         panel =
@@ -123,23 +128,25 @@ fn panel(gistic: &Gistic, measure: Measure, axis: &GenomeAxis) -> Panel {
 fn plot(gistic: &Arc<Gistic>, (measure, key, name, caption): (Measure, &str, &str, &str)) -> Plot {
     let (drawn, hinted) = (gistic.clone(), gistic.clone());
     let figure = move |viewport: &_| mirror::figure(&drawn.genome, viewport, |axis| panel(&drawn, measure, axis));
-    let (file, title) = (format!("gistic_{key}"), format!("{name} along the genome"));
-    Plot::new(file, title, caption, gistic_files::scores(gistic), figure).hinted(move |pointer| {
-        let genome = &hinted.genome;
-        let candidates = hinted.ranked_peaks().map(|peak| (peak.sign, peak.top.locus, peak));
-        let Some(peak) = mirror::under(genome, pointer, candidates) else { return mirror::place(genome, pointer) };
-        let [_, _, genes] = gene_cells(genome, peak.wide.locus, GENES_SHOWN);
-        let lines = [
-            format!("{} {}", band_name(genome, peak.top.locus), direction_name(peak.sign)),
-            peak.wide.locus.to_string(),
-            format!("q = {}, focal in {}", probability(peak.q_value), counted(peak.focal_samples, "tumour")),
-            genes.to_string(),
-        ];
-        Some(Hint {
-            lines: lines.into_iter().filter(|line| !line.is_empty()).collect(),
-            link: Some(link(&hinted, peak)),
-        })
-    })
+    let (file, title) = (key, format!("{name} along the genome"));
+    Plot::new(file, title, format!("{caption} Grey is left out."), gistic_files::scores(gistic), figure).hinted(
+        move |pointer| {
+            let genome = &hinted.genome;
+            let candidates = hinted.ranked_peaks().map(|peak| (peak.sign, peak.top.locus, peak));
+            let Some(peak) = mirror::under(genome, pointer, candidates) else { return mirror::place(genome, pointer) };
+            let [_, _, genes] = gene_cells(genome, peak.wide.locus, GENES_SHOWN);
+            let lines = [
+                format!("{} {}", band_name(genome, peak.top.locus), direction_name(peak.sign)),
+                peak.wide.locus.to_string(),
+                format!("q = {}, focal in {}", probability(peak.q_value), counted(peak.focal_samples, "tumour")),
+                genes.to_string(),
+            ];
+            Some(Hint {
+                lines: lines.into_iter().filter(|line| !line.is_empty()).collect(),
+                link: Some(link(&hinted, peak)),
+            })
+        },
+    )
 }
 
 fn link(gistic: &Gistic, peak: &Peak) -> Link {

@@ -1,5 +1,7 @@
 //! Plots along the genome with gains above the axis and losses below.
 
+use itertools::Itertools;
+
 use crate::genome::{Genome, Locus, genes};
 use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Panel, Viewport};
 use crate::present::{Hint, Pointer};
@@ -37,16 +39,26 @@ pub(super) fn guide(axis: &GenomeAxis, height: f64) -> Mark {
     Mark::guide((axis.window.0, height), (axis.window.1, height), Ink::Muted)
 }
 
-/// The cancer gene nearest the top of a region that is narrow enough to point at one, else the band of that top.
+/// The known copy-number targets nearest the top of a region that is narrow enough to point at them, else its band.
 pub(super) fn name(genome: &Genome, region: Locus, top: Locus) -> String {
-    const MOST_GENES: usize = 25;
+    const MOST_GENES: usize = 40;
     let within = genes::within(genome.build, region);
-    let known = within.iter().filter(|gene| gene.is_cancer_gene && within.len() <= MOST_GENES);
-    let nearest = known.min_by_key(|gene| (!gene.is_copy_number_target, gene.locus.middle().abs_diff(top.middle())));
-    nearest.map_or_else(|| band_name(genome, top), |gene| gene.symbol.into())
+    let targets = within.iter().filter(|gene| gene.is_copy_number_target && within.len() <= MOST_GENES);
+    let nearest = targets.sorted_by_key(|gene| gene.locus.middle().abs_diff(top.middle())).take(2);
+    let symbols = nearest.map(|gene| gene.symbol).join("/");
+    if symbols.is_empty() { band_name(genome, top) } else { symbols }
 }
 
-/// Labels beyond the tips of bars, the most important first. One that finds its place taken moves out, on a stalk.
+/// The height of the highest bar on one side over a stretch of the axis.
+fn skyline(panel: &Panel, side: f64, (from, to): (f64, f64)) -> f64 {
+    let bars = panel.marks.iter().flat_map(|mark| match mark {
+        Mark::Boxes { corners, ink, .. } if *ink != Ink::Missing => corners.as_slice(),
+        _ => &[],
+    });
+    bars.filter(|bar| bar[0] < to && from < bar[2]).fold(0.0, |highest, bar| (side * bar[3]).max(highest))
+}
+
+/// Labels for the tips of bars, the most important first. One moves out a little to find room, or is left out.
 pub(super) fn with_labels<T>(
     panel: Panel,
     axis: &GenomeAxis,
@@ -54,28 +66,27 @@ pub(super) fn with_labels<T>(
     text: impl Fn(T) -> String,
 ) -> Panel {
     const MOST: usize = 60;
-    // A line of text and one character, as shares of a panel of the usual size.
-    let (line, character) = (0.055 * (panel.y.range.1 - panel.y.range.0), 0.007 * (axis.window.1 - axis.window.0));
+    // A line of text and one character, in the units of a panel of the usual size.
+    let (limit, (from, to)) = (panel.y.range.1, axis.window);
+    let (line, character) = (0.1 * limit, 0.0075 * (to - from));
     let (mut marks, mut placed) = (Vec::new(), Vec::<[f64; 3]>::new());
     let tips = tips.map(|(locus, tip, item)| (axis.genome.position(locus), tip, item));
-    for (x, tip, item) in tips.filter(|tip| (axis.window.0..axis.window.1).contains(&tip.0)).take(MOST) {
-        let text = text(item);
+    for (x, tip, item) in tips.filter(|tip| (from..to).contains(&tip.0)).take(MOST) {
+        let (text, side) = (text(item), tip.signum());
         let half = character * (text.len() + 1) as f64 / 2.0;
-        let is_free = |y: &f64| {
-            placed.iter().all(|other| (other[0] - x).abs() > other[2] + half || (other[1] - y).abs() >= 0.9 * line)
+        let middle = x.max(from + half).min(to - half);
+        let floor = skyline(&panel, side, (middle - half, middle + half));
+        let is_free = |height: &f64| {
+            let is_apart = |other: &[f64; 3]| {
+                (other[0] - middle).abs() > other[2] + half || (other[1] - side * height).abs() >= 0.95 * line
+            };
+            *height < (limit - line / 2.0).min(tip.abs() + 3.0 * line) && placed.iter().all(is_apart)
         };
-        let places = [0.7, 1.7, 2.7].map(|lines| tip + (lines * line).copysign(tip));
-        let Some(y) = places
-            .into_iter()
-            .filter(|y| (panel.y.range.0..panel.y.range.1).contains(&(y + line.copysign(tip) / 2.0)))
-            .find(is_free)
-        else {
-            continue;
-        };
-        let through = vec![(x, tip), (x, y - (line / 2.0).copysign(tip))];
-        marks.insert(0, Mark::Line { through, width: 1.0, ink: Ink::Shade(0.3), is_dashed: false });
-        marks.push(Mark::label((x, y), text, Ink::Text));
-        placed.push([x, y, half]);
+        let Some(height) = [0.7, 1.7].map(|lines| floor + lines * line).into_iter().find(is_free) else { continue };
+        let through = vec![(x, tip), (x, side * (height - line / 2.0))];
+        marks.insert(0, Mark::Line { through, width: 1.0, ink: Ink::Text, is_dashed: true });
+        marks.push(Mark::label((middle, side * height), text, Ink::Text));
+        placed.push([middle, side * height, half]);
     }
     panel.with(marks)
 }

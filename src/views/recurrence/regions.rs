@@ -152,16 +152,14 @@ fn plot(regions: &Arc<Regions>, algorithm: Algorithm) -> Plot {
                    full colour, each as high as the share that carries all of it.";
     let (drawn, hinted) = (regions.clone(), regions.clone());
     let figure = move |viewport: &_| mirror::figure(&drawn.genome, viewport, |axis| panel(&drawn, algorithm, axis));
-    Plot::new(format!("{algorithm}_regions"), algorithm.label(), caption, frequencies(regions), figure).hinted(
-        move |pointer| {
-            let candidates = hinted.all(algorithm).map(|region| (region.sign, region.locus, region));
-            let Some(region) = mirror::under(&hinted.genome, pointer, candidates) else {
-                return mirror::place(&hinted.genome, pointer);
-            };
-            let [_, _, genes] = gene_cells(&hinted.genome, region.locus, NAMES_IN_THE_PAGE);
-            let carriers = format!("{} of {}", region.samples, counted(hinted.samples.len(), "tumour"));
-            let lines = [hinted.name(region), carriers, genes.to_string()].into_iter().filter(|line| !line.is_empty());
-            Some(Hint { lines: lines.collect(), link: Some(Link::carriers(&hinted.genome, region.locus, region.sign)) })
-        },
-    )
+    Plot::new(algorithm.name(), algorithm.label(), caption, frequencies(regions), figure).hinted(move |pointer| {
+        let candidates = hinted.all(algorithm).map(|region| (region.sign, region.locus, region));
+        let Some(region) = mirror::under(&hinted.genome, pointer, candidates) else {
+            return mirror::place(&hinted.genome, pointer);
+        };
+        let [_, _, genes] = gene_cells(&hinted.genome, region.locus, NAMES_IN_THE_PAGE);
+        let carriers = format!("{} of {}", region.samples, counted(hinted.samples.len(), "tumour"));
+        let lines = [hinted.name(region), carriers, genes.to_string()].into_iter().filter(|line| !line.is_empty());
+        Some(Hint { lines: lines.collect(), link: Some(Link::carriers(&hinted.genome, region.locus, region.sign)) })
+    })
 }
