@@ -10,6 +10,7 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
+use crate::base::{Packed, Pool};
 use crate::stats::{mean, solve_positive_definite};
 
 /// The genes handled at a time, so that this stretch of every vector stays in the cache.
@@ -96,6 +97,23 @@ pub fn add_combinations(targets: &mut [Vec<f32>], coefficients: ArrayView2<f64>,
             }
         }
     }
+}
+
+/// For each row of `coefficients`, that combination of the basis vectors, on all cores.
+pub async fn combinations(coefficients: &Array2<f64>, basis: &[Vec<f32>], pool: &Pool) -> Vec<Vec<f32>> {
+    let length = basis.first().map_or(0, Vec::len);
+    let tile = |index: usize| {
+        basis.iter().map(|vector| Packed(vector[index * TILE..length.min((index + 1) * TILE)].to_vec())).collect()
+    };
+    let work = |coefficients: &Array2<f64>, tile: Vec<Packed>| -> Vec<Packed> {
+        let basis: Vec<Vec<f32>> = tile.into_iter().map(|vector| vector.0).collect();
+        let mut sums = vec![vec![0.0; basis[0].len()]; coefficients.nrows()];
+        add_combinations(&mut sums, coefficients.view(), &basis);
+        sums.into_iter().map(Packed).collect()
+    };
+    let tiles = pool.map(coefficients, length.div_ceil(TILE), tile, work).await;
+    let joined = |row: usize| tiles.iter().map(|tile| &tile[row].0[..]).collect::<Vec<_>>().concat();
+    (0..coefficients.nrows()).map(joined).collect()
 }
 
 /// The inverse of a positive definite matrix; should rounding have spoilt it, the inverse of its diagonal.

@@ -6,10 +6,14 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use itertools::izip;
+use itertools::{Itertools, izip};
 use wide::f32x4;
 
+use super::BATCH;
 use super::layout::Layout;
+use super::noise::Observation;
+use super::track::{Focal, Hotspots, Track};
+use crate::base::Pool;
 
 const COUNT: usize = 44;
 const GROUPS: usize = COUNT / 4;
@@ -19,9 +23,9 @@ const LEVELS: [f32; COUNT] = [
     -0.18, -0.12, -0.06, 0.0, 0.06, 0.12, 0.18, 0.24, 0.3, 0.36, 0.42, 0.48, 0.54, 0.6, 0.66, 0.72, 0.78, 0.84, 0.95,
     1.1, 1.3, 1.6, 2.0, 2.5, 3.1, 3.8, 4.6,
 ];
-/// Chances at a gene of average spacing: about 12 breakpoints, one amplification and half a deep deletion a genome.
-const JUMP: f32 = 1e-3;
-const FOCAL: Focal = [1e-4, 3e-5];
+/// Chances at a gene of average spacing: about 25 breakpoints, two amplicons and half a deep deletion a genome.
+const JUMP: f32 = 2e-3;
+const FOCAL: Focal = [2e-4, 4e-5];
 const CENTROMERE_JUMP: f32 = 0.2;
 /// The chance of leaving the most extreme levels at each gene: an amplicon holds about eight expressed genes.
 const FOCAL_EXIT: f32 = 0.12;
@@ -30,12 +34,10 @@ const LEVEL_SPREAD: f32 = 0.4;
 const EXTREME_SHARE: f32 = 0.002;
 /// How much of a sample's prior comes from the levels that it has shown. Purity ties them to a few values.
 const OWN_SHARE: f32 = 0.7;
-/// How many samples without focal events are imagined beside the real ones, when their frequency is estimated.
-const IMAGINED_SAMPLES: f32 = 10.0;
 const FREEDOM: f32 = 5.0;
+/// Before the last pass, up to this many genes share one step of the chain, which saves most of the time.
+const LONGEST_STEP: usize = 5;
 
-/// A number for amplification and one for deep deletion.
-pub type Focal = [f32; 2];
 type Lanes = [f32x4; GROUPS];
 
 fn lanes(values: [f32; COUNT]) -> Lanes {
@@ -61,62 +63,9 @@ fn bell(centre: f32, spread: f32) -> [f32; COUNT] {
     }))
 }
 
-/// What is known of one sample's copy number.
-#[derive(Clone)]
-pub struct Track {
-    /// The posterior mean log2 ratio of each gene.
-    pub levels: Vec<f32>,
-    /// The share of the genome at each level of the grid, once a pass has measured it.
-    occupancy: Option<[f32; COUNT]>,
-    /// The genes where a focal event may begin, with the chance that it does.
-    entries: Vec<(usize, Focal)>,
-}
-
-impl Track {
-    /// A first guess.
-    pub fn new(levels: Vec<f32>) -> Self {
-        Self { levels, occupancy: None, entries: Vec::new() }
-    }
-}
-
-/// How often focal events begin at each gene, among some samples.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub struct Hotspots {
-    /// The chances to add at each gene.
-    pub chances: Vec<Focal>,
-    /// What one of those samples weighs; 0 where the samples at hand are not among them.
-    member_weight: f32,
-}
-
-impl Hotspots {
-    /// The focal events of these samples.
-    pub fn of<'a>(tracks: impl Iterator<Item = &'a Track> + Clone, genes: usize) -> Self {
-        let member_weight = 1.0 / (tracks.clone().count() as f32 + IMAGINED_SAMPLES);
-        let mut chances = vec![[0.0; 2]; genes];
-        for (gene, entry) in tracks.flat_map(|track| &track.entries) {
-            izip!(&mut chances[*gene], entry).for_each(|(chance, entry)| *chance += member_weight * entry);
-        }
-        Self { chances, member_weight }
-    }
-
-    /// The same chances, for samples that took no part in them.
-    pub fn for_outsiders(self) -> Self {
-        Self { member_weight: 0.0, ..self }
-    }
-
-    /// The chances for one sample, which must not vouch for itself.
-    fn without(&self, track: &Track) -> Vec<Focal> {
-        let mut chances = self.chances.clone();
-        for (gene, entry) in &track.entries {
-            izip!(&mut chances[*gene], entry).for_each(|(chance, entry)| *chance -= self.member_weight * entry);
-        }
-        chances
-    }
-}
-
-/// What the forward pass leaves for the backward pass at one gene.
-#[derive(Clone, Copy, Default)]
+/// What the forward pass leaves for the backward pass at one step.
 struct Step {
+    genes: Range<usize>,
     forward: Lanes,
     likelihood: Lanes,
     rescale: f32,
@@ -154,56 +103,83 @@ impl<'a> Chain<'a> {
 
     /// The general prior, mixed with a share of the levels that the sample has shown.
     fn prior(&self, track: &Track, own_share: f32) -> Lanes {
-        let Some(occupancy) = track.occupancy else { return lanes(self.general_prior) };
+        let own_share = if track.occupancy.is_empty() { 0.0 } else { own_share };
         lanes(from_fn(|at| {
-            let own: f32 = izip!(occupancy, &self.blur).map(|(share, blur)| share * blur[at]).sum();
+            let own: f32 = izip!(&track.occupancy, &self.blur).map(|(share, blur)| share * blur[at]).sum();
             own_share * own + (1.0 - own_share) * self.general_prior[at]
         }))
     }
 
-    /// Updates a track from each gene's observed log2 ratio and its precision, which is 0 where it is missing.
-    pub fn smooth(&mut self, track: &mut Track, observed: &[f32], precision: &[f32], hotspots: &Hotspots) {
+    /// Updates a track from the evidence.
+    pub fn smooth(&mut self, track: &mut Track, seen: &Observation, hotspots: &Hotspots, is_last: bool) {
         // Events within an arm are more often subclonal, and so less tied to the usual levels.
         let priors = [self.prior(track, OWN_SHARE / 2.0), self.prior(track, OWN_SHARE)];
-        let chances = hotspots.without(track);
+        let hot = hotspots.without(track);
         track.entries.clear();
         let mut occupancy = [f32x4::ZERO; GROUPS];
         for genes in &self.layout.chromosomes {
-            self.forward(genes.clone(), observed, precision, &chances, &priors);
-            self.backward(genes.clone(), &priors, track, &mut occupancy);
+            self.plan_steps(genes.clone(), &track.levels, seen, &hot, if is_last { 1 } else { LONGEST_STEP });
+            self.forward(seen, &priors);
+            self.backward(&priors, track, &mut occupancy);
         }
-        track.occupancy = Some(normalised(from_fn(|at| occupancy[at / 4].to_array()[at % 4])));
+        track.occupancy = normalised(from_fn(|at| occupancy[at / 4].to_array()[at % 4])).to_vec();
     }
 
-    fn forward(
-        &mut self,
-        genes: Range<usize>,
-        observed: &[f32],
-        precision: &[f32],
-        hot: &[Focal],
-        priors: &[Lanes; 2],
-    ) {
-        self.steps.resize(self.steps.len().max(genes.len()), Step::default());
-        let (mut state, mut rescale, mut leaving) = ([f32x4::ZERO; GROUPS], 0.0, 0.0);
-        let [amplified, deleted] = &self.focal_priors;
-        for (gene, step) in genes.clone().zip(&mut self.steps) {
-            let spacing = self.layout.spacing[gene];
-            step.is_arm_start = self.layout.starts_arm[gene];
-            (step.jump, step.focal) = match step.is_arm_start {
+    /// Groups one chromosome's genes into steps. A step ends wherever the last pass saw the level move, a gene stands
+    /// far out, or other samples begin a focal event.
+    fn plan_steps(&mut self, genes: Range<usize>, levels: &[f32], seen: &Observation, hot: &[Focal], longest: usize) {
+        self.steps.clear();
+        let mut follows_outlier = false;
+        for gene in genes.clone() {
+            let square = (seen.ratios[gene] - levels[gene]) * (seen.ratios[gene] - levels[gene]);
+            let is_outlier = square > 0.6 && square * seen.precision[gene] > 4.0;
+            let (is_arm_start, spacing) = (self.layout.starts_arm[gene], self.layout.spacing[gene]);
+            let (jump, focal) = match is_arm_start {
                 true => (if gene == genes.start { 1.0 } else { CENTROMERE_JUMP }, [0.0; 2]),
                 false => (JUMP * spacing, from_fn(|kind| FOCAL[kind] * spacing + hot[gene][kind].clamp(0.0, 0.3))),
             };
+            let is_calm = !(is_arm_start || is_outlier || follows_outlier) && hot[gene][0] + hot[gene][1] < 1e-3;
+            follows_outlier = is_outlier;
+            match self.steps.last_mut() {
+                Some(step)
+                    if is_calm
+                        && step.genes.len() < longest
+                        && (levels[gene] - levels[step.genes.start]).abs() < 0.02 =>
+                {
+                    step.genes.end += 1;
+                    if !step.is_arm_start {
+                        (step.jump, step.focal) = (step.jump + jump, from_fn(|kind| step.focal[kind] + focal[kind]));
+                    }
+                }
+                _ => {
+                    let [forward, likelihood] = [Lanes::default(); 2];
+                    let genes = gene..gene + 1;
+                    self.steps.push(Step { genes, forward, likelihood, rescale: 0.0, jump, focal, is_arm_start });
+                }
+            }
+        }
+    }
+
+    fn forward(&mut self, seen: &Observation, priors: &[Lanes; 2]) {
+        let (mut state, mut rescale, mut leaving) = ([f32x4::ZERO; GROUPS], 0.0, 0.0);
+        let [amplified, deleted] = &self.focal_priors;
+        for step in &mut self.steps {
             let stay = (1.0 - step.jump - step.focal[0] - step.focal[1]) * rescale;
             let [jump, stay, up, down] =
                 [step.jump + stay * leaving, stay, step.focal[0], step.focal[1]].map(f32x4::splat);
-            // The limits keep every likelihood far from underflow.
-            let value = f32x4::splat(observed[gene].clamp(-8.0, 8.0));
-            let sharpness = f32x4::splat(precision[gene].min(400.0) / FREEDOM);
+            // Student's t with 5 degrees of freedom is the inverse cube of this. The limits keep it from underflow.
+            let mut misfits = [f32x4::ONE; GROUPS];
+            for gene in step.genes.clone() {
+                let value = f32x4::splat(seen.ratios[gene].clamp(-8.0, 8.0));
+                let sharpness = f32x4::splat(seen.precision[gene].min(400.0) / FREEDOM);
+                for (misfit, &level) in misfits.iter_mut().zip(&self.levels) {
+                    *misfit *= f32x4::ONE + (value - level) * (value - level) * sharpness;
+                }
+            }
             let prior = &priors[usize::from(step.is_arm_start)];
             let (mut sum, mut exits) = (f32x4::ZERO, f32x4::ZERO);
             for at in 0..GROUPS {
-                let distance = value - self.levels[at];
-                let root = f32x4::ONE / (f32x4::ONE + distance * distance * sharpness);
+                let root = f32x4::ONE / misfits[at].fast_min(f32x4::splat(1e6));
                 let likelihood = root * root * root;
                 let arriving = jump * prior[at] + (up * amplified[at] + down * deleted[at]);
                 let forward = (stay * state[at] + arriving) * likelihood;
@@ -216,23 +192,24 @@ impl<'a> Chain<'a> {
         }
     }
 
-    fn backward(&self, genes: Range<usize>, priors: &[Lanes; 2], track: &mut Track, occupancy: &mut Lanes) {
+    fn backward(&self, priors: &[Lanes; 2], track: &mut Track, occupancy: &mut Lanes) {
         let mut backward = [f32x4::ONE; GROUPS];
         let [amplified, deleted] = &self.focal_priors;
-        for (gene, step) in genes.zip(&self.steps).rev() {
+        for step in self.steps.iter().rev() {
+            let count = f32x4::splat(step.genes.len() as f32);
             let (rescale, prior) = (f32x4::splat(step.rescale), &priors[usize::from(step.is_arm_start)]);
             let [mut mean, mut anew, mut up, mut down] = [f32x4::ZERO; 4];
             for at in 0..GROUPS {
                 let scaled = backward[at] * rescale;
                 let (posterior, ahead) = (scaled * step.forward[at], scaled * step.likelihood[at]);
-                (occupancy[at], backward[at]) = (occupancy[at] + posterior, ahead);
+                (occupancy[at], backward[at]) = (occupancy[at] + count * posterior, ahead);
                 (mean, anew) = (mean + posterior * self.levels[at], anew + ahead * prior[at]);
                 (up, down) = (up + ahead * amplified[at], down + ahead * deleted[at]);
             }
-            track.levels[gene] = total(mean);
+            track.levels[step.genes.clone()].fill(total(mean));
             let (anew, entry) = (total(anew), [step.focal[0] * total(up), step.focal[1] * total(down)]);
             if entry[0] + entry[1] > 1e-3 {
-                track.entries.push((gene, entry));
+                track.entries.push((step.genes.start, entry));
             }
             let stay = 1.0 - step.jump - step.focal[0] - step.focal[1];
             let [stay, moved, anew] = [stay, step.jump * anew + entry[0] + entry[1], anew].map(f32x4::splat);
@@ -241,6 +218,34 @@ impl<'a> Chain<'a> {
             }
         }
     }
+}
+
+/// Updates many tracks, each from its own evidence, on all cores.
+pub async fn smooth_all(
+    layout: &Layout,
+    tracks: &mut [Track],
+    seen: &[Observation],
+    hotspots: Hotspots,
+    is_last: bool,
+    pool: &Pool,
+) {
+    let batch = |index: usize| {
+        izip!(&*tracks, seen)
+            .skip(index * BATCH)
+            .take(BATCH)
+            .map(|(track, seen)| (track.clone(), seen.clone()))
+            .collect_vec()
+    };
+    let work = |(layout, hotspots, is_last): &(Layout, Hotspots, bool), batch: Vec<(Track, Observation)>| {
+        let mut chain = Chain::new(layout);
+        let smoothed = |(mut track, seen)| {
+            chain.smooth(&mut track, &seen, hotspots, *is_last);
+            track
+        };
+        batch.into_iter().map(smoothed).collect_vec()
+    };
+    let smoothed = pool.map(&(layout.clone(), hotspots, is_last), tracks.len().div_ceil(BATCH), batch, work).await;
+    izip!(tracks, smoothed.into_iter().flatten()).for_each(|(track, smoothed)| *track = smoothed);
 }
 
 #[cfg(test)]
@@ -256,10 +261,10 @@ mod tests {
         Layout::new(&Genome::of(Build::Hg38), &Probes { loci, names: vec![String::new(); genes as usize] })
     }
 
-    fn smoothed(observed: &[f32], precision: f32) -> Vec<f32> {
-        let (layout, mut track) = (even_layout(observed.len() as u32), Track::new(observed.to_vec()));
-        let none = Hotspots::of([].iter(), observed.len());
-        Chain::new(&layout).smooth(&mut track, observed, &vec![precision; observed.len()], &none);
+    fn smoothed(observed: &[f32], precision: f32, is_last: bool) -> Vec<f32> {
+        let (layout, mut track) = (even_layout(observed.len() as u32), Track::new(vec![0.0; observed.len()]));
+        let seen = Observation { ratios: observed.to_vec(), precision: vec![precision; observed.len()], noise: 1.0 };
+        Chain::new(&layout).smooth(&mut track, &seen, &Hotspots::none(observed.len()), is_last);
         track.levels
     }
 
@@ -268,7 +273,7 @@ mod tests {
         let mut observed = vec![0.0; 200];
         observed[50] = 3.0;
         observed[120..124].fill(3.0);
-        let levels = smoothed(&observed, 6.0);
+        let levels = smoothed(&observed, 6.0, false);
         assert!(levels[50] < 0.1 && levels[121] > 2.7 && levels[126].abs() < 0.1, "{levels:?}");
     }
 
@@ -296,7 +301,7 @@ mod tests {
                 sum += chance;
                 izip!(&mut means, [a, b, c]).for_each(|(mean, state)| *mean += chance * f64::from(LEVELS[state]));
             }
-            for (level, mean) in izip!(smoothed(&observed, precision), means) {
+            for (level, mean) in izip!(smoothed(&observed, precision, true), means) {
                 prop_assert!((f64::from(level) - mean / sum).abs() < 1e-3);
             }
         }

@@ -3,12 +3,13 @@
 use itertools::{Itertools, izip};
 use ndarray::Array2;
 
-use super::algebra::{Regression, add_combinations, gram, inverse};
-use super::chain::{Chain, Hotspots, Track};
+use super::algebra::{Regression, combinations, gram, inverse};
+use super::chain::smooth_all;
 use super::genes::Genes;
 use super::noise::{Noise, Observation};
 use super::shared::{self, Shift};
-use super::start::{self, Alternation, RIDGE};
+use super::start::{self, RIDGE};
+use super::track::{Hotspots, Track};
 use crate::base::Pool;
 use crate::stats::{mean, median};
 
@@ -76,26 +77,31 @@ pub struct Panel<'a> {
 
 impl<'a> Panel<'a> {
     /// Fits the samples, of which the first `tumours` may have any copy number.
-    pub fn fit(genes: &'a Genes, baseline: Baseline, values: &'a [&'a [f32]], tumours: usize, pool: &Pool) -> Self {
+    pub async fn fit(
+        genes: &'a Genes,
+        baseline: Baseline,
+        values: &'a [&'a [f32]],
+        tumours: usize,
+        pool: &Pool,
+    ) -> Self {
         let mut panel = Self::prepared(genes, baseline, values, tumours);
         if genes.atlas_rows().iter().all(Option::is_none) && baseline != Baseline::Zero {
             // Nothing else says which genes vary, between tumours and normals above all.
             panel.learn_variance(&panel.residuals(), f32::INFINITY);
             panel.prior = panel.noise.clone();
         }
-        panel.start();
-        let scales = panel.observations.iter().map(|seen| seen.noise * seen.noise);
-        panel.noise.least_scale = panel.noise.least_scale.max(LEAST_NOISE_SHARE * median(scales) as f32);
         let rounds = match baseline {
             _ if values.len() == 1 => 0,
             Baseline::Zero => 0,
             Baseline::Median => UNANCHORED_ROUNDS,
             Baseline::Atlas | Baseline::Normals => ROUNDS,
         };
-        for round in 0..rounds {
-            pool.report((round + 1) as f64 / (rounds + 1) as f64);
+        panel.start(rounds == 0, pool).await;
+        let scales = panel.observations.iter().map(|seen| seen.noise * seen.noise);
+        panel.noise.least_scale = panel.noise.least_scale.max(LEAST_NOISE_SHARE * median(scales) as f32);
+        for round in 1..=rounds {
             panel.settle_shared_levels();
-            panel.compare(round == 0);
+            panel.compare(round == 1, round == rounds, pool).await;
         }
         panel
     }
@@ -154,9 +160,8 @@ impl<'a> Panel<'a> {
         }
     }
 
-    fn start(&mut self) {
+    async fn start(&mut self, is_last: bool, pool: &Pool) {
         let (layout, tumours) = (&self.genes.layout, self.tumours);
-        let alternation = Alternation { layout, noise: &self.noise, regression: &self.anchor };
         let mut rests = self.rests[..tumours].to_vec();
         let tracks = &mut self.tracks[..tumours];
         if tumours < self.values.len() {
@@ -164,10 +169,19 @@ impl<'a> Panel<'a> {
             let residuals = izip!(&rests, &*tracks).map(|(rest, track)| self.noise.residual(rest, &track.levels));
             self.anchor.subtract_fits(residuals.collect(), &mut rests);
         }
-        // Samples must not vouch for each other yet: an error of the atlas is the same in all of them.
-        let hotspots = Hotspots::of([].iter(), layout.genes()).for_outsiders();
-        for _ in 0..if self.values.len() > SMALL_PANEL { 1 } else { STARTING_PASSES } {
-            self.observations = alternation.pass(&self.values[..tumours], &mut rests, tracks, &hotspots);
+        let passes = if self.values.len() > SMALL_PANEL { 1 } else { STARTING_PASSES };
+        for pass in 1..=passes {
+            self.observations = start::refit(layout, &self.noise, &self.anchor, self.values, tracks, &mut rests);
+            // Samples must not vouch for each other yet: an error of the atlas is the same in all of them.
+            smooth_all(
+                layout,
+                tracks,
+                &self.observations,
+                Hotspots::none(layout.genes()),
+                is_last && pass == passes,
+                pool,
+            )
+            .await;
         }
     }
 
@@ -222,9 +236,12 @@ impl<'a> Panel<'a> {
     }
 
     /// One round: predicts each sample from the others, learns the genes' noise, and updates every track.
-    fn compare(&mut self, is_first: bool) {
+    async fn compare(&mut self, is_first: bool, is_last: bool, pool: &Pool) {
         let layout = &self.genes.layout;
-        self.tracks[self.tumours..].iter_mut().for_each(|track| track.levels.fill(0.0));
+        for normal in &mut self.tracks[self.tumours..] {
+            normal.levels.fill(0.0);
+            normal.entries.clear();
+        }
         if is_first {
             let residuals = self.residuals();
             let mean = self.genes.mean_of(&residuals);
@@ -235,34 +252,20 @@ impl<'a> Panel<'a> {
         Regression::new(self.refitted.clone(), weights.clone(), RIDGE).subtract_fits(self.residuals(), &mut self.rests);
         let residuals = self.residuals();
         let contrasts = leave_one_out(gram(&residuals, &weights), self.baseline == Baseline::Atlas);
-        let apply = |vectors: &[Vec<f32>]| {
-            let mut contrasted = vec![vec![0.0; layout.genes()]; vectors.len()];
-            add_combinations(&mut contrasted, contrasts.view(), vectors);
-            contrasted
-        };
-        let mut residuals = apply(&residuals);
+        let mut residuals = combinations(&contrasts, &residuals, pool).await;
         self.learn_variance(&residuals, VARIANCE_CAP);
         if !is_first {
             let mean = self.genes.mean_of(&self.tracks.iter().map(|track| &track.levels).collect_vec());
             let centred = |track: &Track| izip!(&track.levels, &mean).map(|(level, mean)| level - mean).collect();
-            let levels = apply(&self.tracks.iter().map(centred).collect_vec());
+            let levels = combinations(&contrasts, &self.tracks.iter().map(centred).collect_vec(), pool).await;
             self.learn_response(&mut residuals, &levels);
         }
 
+        self.observations = izip!(&self.tracks, residuals, self.values)
+            .map(|(track, residual, values)| self.noise.observe(layout, &residual, &track.levels, values))
+            .collect();
         let hotspots = self.hotspots();
-        let for_normals = hotspots.clone().for_outsiders();
-        let mut chain = Chain::new(layout);
-        self.observations.clear();
-        for (index, (track, residual, values)) in izip!(&mut self.tracks, residuals, self.values).enumerate() {
-            let seen = self.noise.observe(layout, &residual, &track.levels, values);
-            chain.smooth(
-                track,
-                &seen.ratios,
-                &seen.precision,
-                if index < self.tumours { &hotspots } else { &for_normals },
-            );
-            self.observations.push(seen);
-        }
+        smooth_all(layout, &mut self.tracks, &self.observations, hotspots, is_last, pool).await;
     }
 
     /// Each gene's variance in these residuals, shrunk towards its prior and at most `cap` times that.

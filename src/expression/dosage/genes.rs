@@ -13,7 +13,7 @@ use crate::base::words::counted;
 use crate::base::{Problem, Result};
 use crate::genome::Chromosome;
 use crate::model::{Mask, Probes};
-use crate::stats::{mean, median, quantile};
+use crate::stats::{median, quantile};
 
 /// With fewer genes than this, a sample cannot be fitted.
 pub const FEWEST_GENES: usize = 60;
@@ -136,8 +136,12 @@ impl Genes {
         izip!(&values[..self.layout.genes()], baseline).map(|pair| departure(pair).unwrap_or(0.0)).collect()
     }
 
-    /// The mean of some samples at each of the layout's genes.
+    /// The mean of some complete samples at each of the layout's genes.
     pub fn mean_of(&self, samples: &[impl AsRef<[f32]>]) -> Vec<f32> {
-        (0..self.layout.genes()).map(|gene| mean(samples.iter().map(|values| values.as_ref()[gene])) as f32).collect()
+        let (mut means, share) = (vec![0.0; self.layout.genes()], 1.0 / samples.len() as f32);
+        for values in samples {
+            izip!(&mut means, values.as_ref()).for_each(|(mean, value)| *mean += share * value);
+        }
+        means
     }
 }

@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::algebra::{Regression, add_combinations, gram};
-use super::chain::Hotspots;
+use super::chain::Chain;
 use super::cohort::{Baseline, Panel};
 use super::genes::Genes;
 use super::noise::Noise;
 use super::outcome::{Finish, Outcome};
-use super::start::{self, Alternation, RIDGE};
+use super::start::{self, RIDGE};
+use super::track::Hotspots;
 use super::{Input, Platform};
-use crate::base::{Problem, Result};
+use crate::base::{Packed, Problem, Result};
 use crate::genome::Build;
 use crate::stats::symmetric_eigen;
 
@@ -24,7 +25,7 @@ pub const REFERENCE_SIGNATURE: &[u8] = b"karyolens reference\n";
 /// Raise it whenever the layout of [`Learnt`] or the meaning of its numbers changes.
 const VERSION: u8 = 1;
 const MOST_FACTORS: usize = 40;
-const PASSES: usize = 3;
+const PASSES: usize = 2;
 
 /// The neutral expression, noise and co-expression of a panel's genes.
 #[derive(Serialize, Deserialize)]
@@ -144,17 +145,20 @@ impl Judge {
     }
 
     /// The outcomes of samples with a value for each gene.
-    pub fn outcomes(&self, samples: Vec<Vec<f32>>) -> Vec<Outcome> {
+    pub fn outcomes(&self, samples: Vec<Packed>) -> Vec<Outcome> {
         let Learnt { genes, neutral, noise, hotspots, finish, .. } = &self.learnt;
-        let values = samples.iter().map(Vec::as_slice).collect_vec();
+        let values = samples.iter().map(|values| &values.0[..]).collect_vec();
         let mut rests = values.iter().map(|values| genes.departure(values, neutral)).collect_vec();
         let guesses = start::first_guess(&genes.layout, &rests, &self.regression.weights);
         let residuals = izip!(&rests, &guesses).map(|(rest, track)| noise.residual(rest, &track.levels)).collect();
         self.regression.subtract_fits(residuals, &mut rests);
         let mut tracks = start::first_guess(&genes.layout, &rests, &self.regression.weights);
-        let alternation = Alternation { layout: &genes.layout, noise, regression: &self.regression };
-        let passes = (0..PASSES).map(|_| alternation.pass(&values, &mut rests, &mut tracks, hotspots));
-        let observations = passes.fold(Vec::new(), |_, latest| latest);
+        let (mut chain, mut observations) = (Chain::new(&genes.layout), Vec::new());
+        for pass in 1..=PASSES {
+            observations = start::refit(&genes.layout, noise, &self.regression, &values, &tracks, &mut rests);
+            izip!(&mut tracks, &observations)
+                .for_each(|(track, seen)| chain.smooth(track, seen, hotspots, pass == PASSES));
+        }
         izip!(values, tracks, observations)
             .map(|(values, track, seen)| finish.outcome(genes, values, &track.levels, &seen))
             .collect()

@@ -11,10 +11,12 @@ mod layout;
 mod learnt;
 mod noise;
 mod outcome;
+mod packed;
 mod shared;
 mod start;
 #[cfg(test)]
 mod tests;
+mod track;
 mod y;
 
 use std::sync::Arc;
@@ -31,21 +33,21 @@ use self::learnt::{Judge, Learnt};
 use self::outcome::{Finish, Outcome};
 use self::y::MaleLevels;
 use crate::base::words::{counted, thousands};
-use crate::base::{Note, Pool, Problem, Result};
+use crate::base::{Note, Packed, Pool, Problem, Result};
 use crate::genome::Genome;
 use crate::model::{Assay, Estimate, Estimates, Failure, Method, Probes, Profile};
 
-/// At most this many samples are fitted together, and the rest against what those have taught. So time stays linear.
+/// A fifth of the samples, within these limits, are fitted together, and the rest against what those have taught. So
+/// time stays linear and uses all cores. A larger panel is hardly more accurate.
+const SMALLEST_PANEL: usize = 64;
 const LARGEST_PANEL: usize = 200;
-/// The room in a panel that normals may claim from tumours.
-const PANEL_NORMALS: usize = 50;
 /// With fewer samples, their median cannot tell which of them differs.
 const FEWEST_FOR_MEDIAN: usize = 3;
 /// With fewer samples, genes outside the atlas are of no use.
 const FEWEST_FOR_UNKNOWN_GENES: usize = 8;
 /// The atlas must know this many of the genes to serve as the baseline.
 const FEWEST_ATLAS_GENES: usize = 500;
-/// Samples are judged in batches, which share each read of the covariates.
+/// Samples go to the workers in batches, which share each read of the covariates.
 const BATCH: usize = 8;
 
 /// How expression was measured.
@@ -107,7 +109,7 @@ pub async fn estimate(input: &Input<'_>, reference: Reference<'_>, pool: &Pool) 
     let (learnt, rows) = match reference {
         Reference::Saved(bytes) => open(input, bytes, &mut estimates.notes)?,
         _ => {
-            let (learnt, rows) = learn(input, reference, &is_normal, &mut outcomes, pool)?;
+            let (learnt, rows) = learn(input, reference, &is_normal, &mut outcomes, pool).await?;
             estimates.saved_reference = (input.samples.len() > 1).then(|| learnt.to_bytes()).flatten();
             (learnt, rows)
         }
@@ -121,7 +123,7 @@ pub async fn estimate(input: &Input<'_>, reference: Reference<'_>, pool: &Pool) 
     if !waiting.is_empty() {
         pool.begin("Comparing samples with the reference");
         let batches = waiting.chunks(BATCH).collect_vec();
-        let batch = |index: usize| batches[index].iter().map(|&sample| values_of(sample)).collect();
+        let batch = |index: usize| batches[index].iter().map(|&sample| Packed(values_of(sample))).collect();
         let judged = pool.map(&Judge::new(learnt), batches.len(), batch, Judge::outcomes).await;
         izip!(&waiting, judged.into_iter().flatten()).for_each(|(&sample, outcome)| outcomes[sample] = Some(outcome));
     }
@@ -191,16 +193,17 @@ fn evenly(samples: &[usize], count: usize) -> Vec<usize> {
 }
 
 /// Fits a panel, and fills in the outcomes of its samples.
-fn learn(
-    input: &Input,
-    reference: Reference,
+async fn learn(
+    input: &Input<'_>,
+    reference: Reference<'_>,
     is_normal: &impl Fn(usize) -> bool,
     outcomes: &mut [Option<Outcome>],
     pool: &Pool,
 ) -> Result<(Learnt, Vec<Option<usize>>)> {
     let (normals, tumours): (Vec<_>, Vec<_>) = (0..input.samples.len()).partition(|&sample| is_normal(sample));
-    let normals = evenly(&normals, PANEL_NORMALS);
-    let mut members = [evenly(&tumours, LARGEST_PANEL - normals.len()), normals].concat();
+    let size = (input.samples.len() / 5).clamp(SMALLEST_PANEL, LARGEST_PANEL);
+    let normals = evenly(&normals, size.saturating_sub(tumours.len()).max(size / 4));
+    let mut members = [evenly(&tumours, size - normals.len()), normals].concat();
     let is_atlas = !matches!(reference, Reference::Cohort) && input.suits_atlas();
     let whole = members.iter().map(|&sample| &input.values[sample][..]).collect_vec();
     let (genes, rows) = Genes::choose(input, &whole, is_atlas && members.len() < FEWEST_FOR_UNKNOWN_GENES)?;
@@ -217,7 +220,7 @@ fn learn(
     let baseline = baseline_for(input, reference, members.len(), members.len() - tumours)?;
 
     // A normal with nothing else beside it is judged as any sample alone is.
-    let panel = Panel::fit(&genes, baseline, &values, if members.len() == 1 { 1 } else { tumours }, pool);
+    let panel = Panel::fit(&genes, baseline, &values, if members.len() == 1 { 1 } else { tumours }, pool).await;
     let finish = Finish { male: MaleLevels::learn(&genes, &values), arm_errors: panel.arm_errors.clone() };
     for (&sample, values, track, seen) in izip!(&members, &values, &panel.tracks, &panel.observations) {
         outcomes[sample] = Some(finish.outcome(&genes, values, &track.levels, seen));

@@ -24,11 +24,13 @@ pub struct Noise {
 }
 
 /// One sample's evidence on copy number.
-#[derive(Default)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Observation {
     /// The log2 ratio that each gene suggests.
+    #[serde(with = "super::packed")]
     pub ratios: Vec<f32>,
     /// The weight of each; 0 where the gene is missing.
+    #[serde(with = "super::packed")]
     pub precision: Vec<f32>,
     /// The standard deviation of the median gene.
     pub noise: f32,

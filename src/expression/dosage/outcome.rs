@@ -11,8 +11,8 @@ use super::y::MaleLevels;
 use crate::model::Segment;
 use crate::stats::{mean, variance};
 
-/// The sum of squares that a breakpoint must save: a step of 0.1 between two runs of 60 genes.
-const BREAKPOINT_COST: f64 = 0.3;
+/// The sum of squares that a breakpoint must save: a step of 0.1 between two runs of 40 genes.
+const BREAKPOINT_COST: f64 = 0.2;
 /// A breakpoint is considered wherever the curve has moved this far since the last one.
 const CANDIDATE_STEP: f32 = 0.02;
 /// Noise that neighbouring genes share does not average out. This is its size, as a share of one gene's noise.
@@ -22,6 +22,7 @@ const REGIONAL_SHARE: f32 = 0.1;
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     /// Its log2 ratios at all genes in use.
+    #[serde(with = "super::packed")]
     pub profile: Vec<f32>,
     /// Its segments.
     pub segments: Vec<Segment>,

@@ -3,10 +3,10 @@
 use itertools::{Itertools, izip};
 
 use super::algebra::Regression;
-use super::chain::{Chain, Hotspots, Track};
 use super::genes::Genes;
 use super::layout::Layout;
 use super::noise::{Noise, Observation};
+use super::track::Track;
 
 /// The ridge on covariates, in genes.
 pub const RIDGE: f64 = 30.0;
@@ -59,36 +59,19 @@ pub fn adapt_variance(genes: &Genes, noise: &mut Noise, core: &[Vec<f32>], resid
     noise.set_variance(layout, adapted.collect());
 }
 
-/// Alternates between a regression and the hidden Markov model, for samples that each stand alone.
-pub struct Alternation<'a> {
-    /// The genes.
-    pub layout: &'a Layout,
-    /// Their noise.
-    pub noise: &'a Noise,
-    /// What predicts a sample of even copy number.
-    pub regression: &'a Regression,
-}
-
-impl Alternation<'_> {
-    /// Refits the regression to what the tracks leave of `rests`, subtracts it, and updates the tracks.
-    pub fn pass(
-        &self,
-        values: &[&[f32]],
-        rests: &mut [Vec<f32>],
-        tracks: &mut [Track],
-        hotspots: &Hotspots,
-    ) -> Vec<Observation> {
-        let Self { layout, noise, regression } = self;
-        let clipped = |(rest, track, values): (&Vec<f32>, &Track, &&[f32])| {
-            noise.clipped(layout, noise.residual(rest, &track.levels), values)
-        };
-        regression.subtract_fits(izip!(&*rests, &*tracks, values).map(clipped).collect(), rests);
-        let mut chain = Chain::new(layout);
-        let update = |(rest, track, values): (&Vec<f32>, &mut Track, &&[f32])| {
-            let seen = noise.observe(layout, &noise.residual(rest, &track.levels), &track.levels, values);
-            chain.smooth(track, &seen.ratios, &seen.precision, hotspots);
-            seen
-        };
-        izip!(&*rests, tracks, values).map(update).collect()
-    }
+/// Refits a regression to what the tracks leave of `rests`, subtracts it, and gives the evidence for the next pass.
+pub fn refit(
+    layout: &Layout,
+    noise: &Noise,
+    regression: &Regression,
+    values: &[&[f32]],
+    tracks: &[Track],
+    rests: &mut [Vec<f32>],
+) -> Vec<Observation> {
+    let clipped = izip!(&*rests, tracks, values)
+        .map(|(rest, track, values)| noise.clipped(layout, noise.residual(rest, &track.levels), values));
+    regression.subtract_fits(clipped.collect(), rests);
+    izip!(&*rests, tracks, values)
+        .map(|(rest, track, values)| noise.observe(layout, &noise.residual(rest, &track.levels), &track.levels, values))
+        .collect()
 }

@@ -131,7 +131,7 @@ fn y_is_measured_against_men_whatever_the_share_of_women() {
 
 #[test]
 fn samples_beyond_the_panel_are_judged_too_and_an_empty_one_fails_alone() {
-    let count = LARGEST_PANEL + 10;
+    let count = SMALLEST_PANEL + 10;
     let mut simulation = Simulation::new(16, count);
     simulation.change(count - 1..count, on(1), -0.7);
     simulation.values[3].fill(f32::NAN);
