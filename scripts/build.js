@@ -25,6 +25,23 @@ function bundle(entry, define = {}) {
   return outputFiles[0]?.text ?? "";
 }
 
+/**
+ * The text that `www/packing.ts` reads back.
+ * @param {Buffer} bytes
+ */
+function pack(bytes) {
+  const [padded, text] = [
+    Buffer.concat([bytes, Buffer.alloc(4)]),
+    Buffer.alloc(2 * Math.ceil((bytes.length * 8) / 13)),
+  ];
+  for (let pair = 0; pair < text.length / 2; pair++) {
+    const value = (padded.readUInt32LE((13 * pair) >>> 3) >>> ((13 * pair) & 7)) & 8191;
+    text[2 * pair] = 35 + (value % 91);
+    text[2 * pair + 1] = 35 + Math.floor(value / 91);
+  }
+  return text.toString("ascii").replaceAll("<", "~");
+}
+
 if (!process.argv.includes("--page-only")) {
   run("cargo", "build", "--locked", "--release");
   run(
@@ -62,11 +79,13 @@ const policy = [
   "form-action 'none'",
   "base-uri 'none'",
 ];
+const zipped = gzipSync(readFileSync(join(generated, "karyolens_bg.wasm")), { level: 9, memLevel: 9 });
 /** @type {Record<string, string>} */
 const parts = {
   policy: policy.join("; "),
   style: `<style>${bundle("styles/main.css")}</style>`,
-  module: gzipSync(readFileSync(join(generated, "karyolens_bg.wasm")), { level: 9 }).toString("base64"),
+  module: pack(zipped),
+  bytes: String(zipped.length),
   script: `<script>${script}</script>`,
 };
 const html = readFileSync(join(root, "www", "index.html"), "utf8").replace(

@@ -37,7 +37,8 @@ function checklist(session: Session, parameter: Parameter, offered: [string, str
     box.onchange = () => session.set(parameter.flag, join_list(box.checked ? [...others, value] : others));
     return element("label", {}, box, label);
   });
-  return element("div", { className: "checklist", role: "group", ariaLabel: parameter.label }, ...boxes);
+  const list = element("div", { className: "checklist", role: "group", ariaLabel: parameter.label }, ...boxes);
+  return fold(`list ${parameter.flag}`, chosen.join(", ") || "Not set", list);
 }
 
 function input(session: Session, parameter: Parameter): HTMLInputElement | HTMLSelectElement {
@@ -112,4 +113,13 @@ export function form(session: Session, key: string, groups: Group[]): Node[] {
     return advanced.length > 0 ? [element("h3", {}, title), fields(advanced)] : [];
   });
   return [fields(usual), ...(rare.length > 0 ? [fold(`${key} rare`, "Rarely needed", ...rare)] : [])];
+}
+
+/** The groups without the parameters that have a place elsewhere. */
+export function without(groups: Group[], flags: (string | null)[]): Group[] {
+  const trimmed = groups.map((group) => ({
+    ...group,
+    parameters: group.parameters.filter(({ flag }) => !flags.includes(flag)),
+  }));
+  return trimmed.filter((group) => group.parameters.length > 0);
 }

@@ -6,6 +6,7 @@ import { renderExports } from "./exports";
 import initialise, { catalogue } from "./generated/karyolens";
 import type { Selection } from "./generated/protocol";
 import { openGroups } from "./groups";
+import { unpack } from "./packing";
 import { Session } from "./session";
 import { renderSidebar } from "./sidebar";
 import { hideProgress, showMessage, showProgress } from "./status";
@@ -14,10 +15,8 @@ import { connectToolbar, renderToolbar } from "./toolbar";
 import { LESSON, Viewer } from "./viewer";
 
 async function compileModule(): Promise<WebAssembly.Module> {
-  const text = atob(part("module").textContent ?? "");
+  const packed = unpack(part("module").textContent ?? "", Number(part("module").dataset.bytes));
   part("module").remove();
-  const packed = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) packed[index] = text.charCodeAt(index);
   const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compile(await new Response(unpacked).arrayBuffer());
 }

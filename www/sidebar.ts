@@ -1,6 +1,6 @@
 // The files, what was read from them, and the parameters.
 import { button, element, menu, part, refill } from "./dom";
-import { field, fold, form } from "./forms";
+import { field, fold, form, without } from "./forms";
 import { split_list } from "./generated/karyolens";
 import type { Note } from "./generated/protocol";
 import type { LoadedFile } from "./messages";
@@ -57,11 +57,8 @@ export function renderSidebar(session: Session): void {
 
   // Each parameter has one place: beside the decision that it overrides, in the view that it bears on, or here.
   const inViews = summary?.screens.flatMap((screen) => screen.parameters.flatMap((group) => group.parameters)) ?? [];
-  const elsewhere = new Set(["kind", ...notes.map((note) => note.flag), ...inViews.map((parameter) => parameter.flag)]);
-  const groups = (summary ?? session.catalogue).parameters.map((group) => ({
-    ...group,
-    parameters: group.parameters.filter((parameter) => !elsewhere.has(parameter.flag)),
-  }));
+  const elsewhere = ["kind", ...notes.map((note) => note.flag), ...inViews.map((parameter) => parameter.flag)];
+  const groups = without((summary ?? session.catalogue).parameters, elsewhere);
   const byGroup = (): Node[] =>
     groups.map((group) => fold(group.title, group.title, ...form(session, group.title, [group])));
   refill(part("parameters"), ...(summary ? form(session, "main", groups) : byGroup()));

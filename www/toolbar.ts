@@ -2,7 +2,7 @@
 import { noteList } from "./blocks/block";
 import { button, part, refill } from "./dom";
 import { Refusal } from "./engine";
-import { fold, form } from "./forms";
+import { fold, form, without } from "./forms";
 import { LESSON, type Viewer } from "./viewer";
 
 function renderTabs(viewer: Viewer): void {
@@ -40,7 +40,8 @@ export function renderToolbar(viewer: Viewer): void {
   const isFirstScreen = viewer.screen === session.summary?.screens[0]?.name;
   const warnings = session.summary?.notes.filter((note) => note.is_warning) ?? [];
   refill(part("warnings"), isFirstScreen && noteList(warnings));
-  const groups = session.summary?.screens.find(({ name }) => name === viewer.screen)?.parameters ?? [];
+  const all = session.summary?.screens.find(({ name }) => name === viewer.screen)?.parameters ?? [];
+  const groups = without(all, viewer.flagsShown);
   refill(
     part("view-parameters"),
     groups.length > 0 && fold(viewer.screen, "Parameters of this view", ...form(session, viewer.screen, groups)),

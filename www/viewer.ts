@@ -13,6 +13,8 @@ export class Viewer {
   screen = "";
   selection: Selection = {};
   window: Window = null;
+  /** The parameters whose controls are among the view's blocks. */
+  flagsShown: string[] = [];
   /** Counts the views that the worker was asked for. */
   private generation = 0;
   private generationShown = 0;
@@ -30,6 +32,8 @@ export class Viewer {
     const { screen, selection } = this;
     const { blocks } = screen ? await this.session.engine.ask({ type: "view", screen, selection }) : { blocks: [] };
     this.generationShown = this.generation;
+    this.flagsShown = blocks.flatMap((block) => (block.type === "parameters" ? block.flags : []));
+    this.onChange();
     await this.show(screen, blocks);
     part("view").ariaBusy = String(screen !== this.screen || selection !== this.selection);
   });

@@ -97,15 +97,17 @@ fn evidence(scene: &Scene, sample: &Sample, verdict: &Verdict, edit: Option<&Edi
 fn events(scene: &Arc<Scene>, index: usize) -> Table {
     let scene = scene.clone();
     let tracks = (!scene.tracks.is_empty()).then_some("your regions");
-    let columns = ["bands", "locus", "size"].into_iter().chain(EVIDENCE).chain(["cancer genes"]).chain(tracks);
+    let columns = ["bands", "size"].into_iter().chain(EVIDENCE).chain(["cancer genes"]).chain(tracks).chain(["locus"]);
     Table::new("case_events.tsv", "Events", columns, move |emit| {
         let (genome, sample) = (scene.cohort.genome(), &scene.cohort.samples[index]);
         for event in sample.calls.events.iter().sorted_by_key(|event| event.call == Call::Uncertain) {
             let (locus, edit) = (event.locus, scene.review.of(sample, event));
-            let mut cells = row![genome.band_name(locus), locus.to_string(), Cell::Bases(locus.length())].cells;
+            let bands = Some(genome.band_name(locus)).filter(|bands| !bands.is_empty()).unwrap_or(locus.to_string());
+            let mut cells = row![bands, Cell::Bases(locus.length())].cells;
             cells.extend(evidence(&scene, sample, event, edit));
             cells.push(listed(scene.cancer_genes(locus), 6).into());
             cells.extend(tracks.map(|_| scene.annotation(locus).into()));
+            cells.push(locus.to_string().into());
             let edit = edit.cloned().unwrap_or_else(|| Edit::blank(sample.name(), event));
             emit(Row { cells, edit: Some(edit), link: Some(Link::default().zoomed(genome, locus)) });
         }
