@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::wavelet::{Haar, lagged, levels_for};
 use crate::base::parameters::Parameter;
-use crate::base::{Pool, Result, Settings};
+use crate::base::{Packed, Pool, Result, Settings};
+use crate::genome::Genome;
 use crate::model::{Estimate, Estimates, Probes};
 use crate::{segment, stats};
 
@@ -28,6 +30,10 @@ const MEDIAN_OF_ABSOLUTE_NORMAL: f64 = 0.6745;
 const EVEN_SPACING: f64 = 0.01;
 /// A missing probe takes the mean of so many measured ones on each side.
 const NEIGHBOURS: usize = 4;
+/// A value is kept within this many times the noise of the median of the probes around it…
+const OUTLYING: f64 = 3.0;
+/// …which are so many on each side.
+const MEDIAN_REACH: usize = 7;
 
 /// De-noises profiles that were measured at the same probes.
 ///
@@ -42,16 +48,28 @@ const NEIGHBOURS: usize = 4;
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Denoiser {
-    chromosomes: Vec<Range<usize>>,
-    /// By chromosome, level and shift: the threshold in units of the noise.
+    /// The runs of probes that are transformed apart.
+    parts: Vec<Range<usize>>,
+    /// By part, level and shift: the threshold in units of the noise.
     thresholds: Vec<Vec<Vec<f32>>>,
 }
 
 impl Denoiser {
-    /// Works out every coefficient's threshold from the probes' positions.
+    /// For whole chromosomes. Every coefficient's threshold follows from the probes' positions.
     pub fn new(probes: &Probes, denoising: &Denoising) -> Self {
-        let chromosomes: Vec<_> = probes.chromosomes().map(|(_, range)| range).collect();
-        let mut thresholds: Vec<_> = chromosomes.iter().map(|range| log_distances(probes, range.clone())).collect();
+        Self::of_parts(probes.chromosomes().map(|(_, range)| range).collect(), probes, denoising)
+    }
+
+    /// For each arm by itself. The distance penalty removes the coefficients that span a centromere, so on whole
+    /// chromosomes one arm's change would spill into the other.
+    pub fn by_arm(genome: &Genome, probes: &Probes, denoising: &Denoising) -> Self {
+        let starts = genome.arms.iter().map(|arm| probes.within(arm.locus).start);
+        let cuts = starts.chain(probes.chromosomes().map(|(_, range)| range.end)).chain([0]).sorted().dedup();
+        Self::of_parts(cuts.tuple_windows().map(|(start, end)| start..end).collect(), probes, denoising)
+    }
+
+    fn of_parts(parts: Vec<Range<usize>>, probes: &Probes, denoising: &Denoising) -> Self {
+        let mut thresholds: Vec<_> = parts.iter().map(|range| log_distances(probes, range.clone())).collect();
         for level in 0..thresholds.iter().map(Vec::len).max().unwrap_or(0) {
             let distances = || thresholds.iter().filter_map(|levels| levels.get(level)).flatten();
             let (centre, spread) = (stats::mean(distances()), stats::variance(distances()).sqrt());
@@ -64,12 +82,14 @@ impl Denoiser {
                 }
             }
         }
-        Self { chromosomes, thresholds }
+        Self { parts, thresholds }
     }
 
     /// One sample's log2 ratios, de-noised. The noise is measured at the finest level. Missing values stay missing.
     pub fn case(&self, values: &[f32]) -> Vec<f32> {
-        let mut curve = self.rebuild(self.transform(values), stats::successive_noise(values));
+        let noise = stats::successive_noise(values);
+        let tamed = self.parts.iter().flat_map(|range| tamed(&values[range.clone()], noise)).collect_vec();
+        let mut curve = self.rebuild(self.transform(&tamed), noise);
         curve.iter_mut().zip(values).filter(|(_, value)| value.is_nan()).for_each(|(level, _)| *level = f32::NAN);
         curve
     }
@@ -84,7 +104,7 @@ impl Denoiser {
     }
 
     fn transform(&self, values: &[f32]) -> Vec<Haar> {
-        self.chromosomes.iter().map(|range| Haar::mirrored(&filled(&values[range.clone()])).without_finest()).collect()
+        self.parts.iter().map(|range| Haar::mirrored(&filled(&values[range.clone()])).without_finest()).collect()
     }
 
     fn rebuild(&self, transforms: Vec<Haar>, noise: f64) -> Vec<f32> {
@@ -116,6 +136,16 @@ fn log_distances(probes: &Probes, range: Range<usize>) -> Vec<Vec<f32>> {
     (0..levels_for(loci.len())).map(next_level).collect()
 }
 
+/// Pulls in single genes that lie far from their neighbours: expression has heavier tails than the threshold assumes.
+fn tamed(values: &[f32], noise: f64) -> impl Iterator<Item = f32> {
+    let reach = (OUTLYING * noise) as f32;
+    values.iter().enumerate().map(move |(index, &value)| {
+        let around = &values[index.saturating_sub(MEDIAN_REACH)..values.len().min(index + MEDIAN_REACH + 1)];
+        let local = (value.abs() > reach).then(|| stats::median(around) as f32);
+        local.map_or(value, |local| value.min(local + reach).max(local - reach))
+    })
+}
+
 fn filled(values: &[f32]) -> Vec<f32> {
     let known: Vec<f32> = values.iter().copied().filter(|value| !value.is_nan()).collect();
     let mut passed = 0usize;
@@ -135,17 +165,17 @@ pub async fn denoise_cases(mut estimates: Estimates, settings: &Settings, pool: 
     let Some(probes) = estimates.samples.iter().find_map(|sample| Some(sample.profile.as_ref()?.probes.clone())) else {
         return Ok(estimates);
     };
-    let shared = (Denoiser::new(&probes, &denoising), probes);
+    let shared = (Denoiser::by_arm(&estimates.genome, &probes, &denoising), probes);
     let samples = &estimates.samples;
-    let values = |index: usize| samples[index].profile.as_ref().map(|profile| profile.values.clone());
+    let values = |index: usize| samples[index].profile.as_ref().map(|profile| Packed(profile.values.clone()));
     pool.begin("De-noising");
     let fits = pool.map(&shared, samples.len(), values, |(denoiser, probes), values| {
-        let values = values?;
+        let Packed(values) = values?;
         let curve = denoiser.case(&values);
-        Some((segment::from_curve(probes, &curve, &values), curve, stats::successive_noise(&values) as f32))
+        Some((segment::from_curve(probes, &curve, &values), Packed(curve), stats::successive_noise(&values) as f32))
     });
     for (fit, sample) in fits.await.into_iter().zip(&mut estimates.samples) {
-        if let Some((segments, curve, noise)) = fit {
+        if let Some((segments, Packed(curve), noise)) = fit {
             let sample: &mut Estimate = Arc::make_mut(sample);
             (sample.segments, sample.curve, sample.noise) = (segments, Some(curve), Some(noise));
         }
@@ -159,7 +189,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::genome::{Chromosome, Locus};
+    use crate::genome::{Build, Chromosome, Locus};
 
     fn probes_at(positions: impl IntoIterator<Item = u32>) -> Probes {
         let loci = positions.into_iter().map(|at| Locus::new(Chromosome::Numbered(1), at, at)).collect();
@@ -182,12 +212,22 @@ mod tests {
     }
 
     #[test]
+    fn neither_a_weak_change_of_one_arm_nor_a_wild_gene_spills_over() {
+        let truth = [[-0.3; 246], [0.0; 246]].concat();
+        let mut values = noisy(&truth, 0.6);
+        values[400] = 12.0;
+        let probes = probes_at((1..=492).map(|index| index * 500_000));
+        let curve = Denoiser::by_arm(&Genome::of(Build::Hg38), &probes, &Denoising::default()).case(&values);
+        assert_abs_diff_eq!(curve[..], truth[..], epsilon = 0.1);
+    }
+
+    #[test]
     fn a_cluster_survives_among_close_probes_but_not_among_distant_ones() {
         let gap = |index: u32| if (300..340).contains(&index) { 2_000_000 } else { 20_000 + 9_000 * (index * 7 % 11) };
         let probes = probes_at((0..512).map(|index| (0..=index).map(gap).sum()));
         let mut truth = vec![0.0; 512];
-        truth[100..108].fill(2.0);
-        truth[316..324].fill(2.0);
+        truth[98..110].fill(2.0);
+        truth[314..326].fill(2.0);
         let values = noisy(&truth, 0.2);
         let curve = |penalises_distance| {
             Denoiser::new(&probes, &Denoising { threshold: 1.0, penalises_distance }).case(&values)

@@ -123,7 +123,8 @@ pub async fn extract(cohort: &Arc<Cohort>, settings: &Settings, pool: &Pool) -> 
     };
     let describe = |matrix: &Matrix, components: Vec<Component>, name: &dyn Fn(usize) -> String| {
         let probes = Arc::new(matrix.probes.clone());
-        let (denoiser, reader) = (Denoiser::new(&probes, &denoising), character::Reader::new(genome, &probes));
+        let (denoiser, reader) =
+            (Denoiser::by_arm(genome, &probes, &denoising), character::Reader::new(genome, &probes));
         let pattern = |(component, number): (Component, usize)| {
             let denoised = denoiser.pattern(&component.profile);
             let (summary, caveat) = (reader.summary(&component.profile), reader.caveat(&denoised, &component.loadings));

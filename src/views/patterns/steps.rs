@@ -89,7 +89,12 @@ impl Excerpt {
         let (patterns, raw) = (&self.picked.patterns, &self.picked.component.profile);
         let first = patterns.main[0].probes.within(self.whole).start - self.range.start;
         let [thresholded, penalised] = [false, true].map(|penalises_distance| {
-            Denoiser::new(&self.picked.probes, &Denoising { penalises_distance, ..patterns.denoising }).pattern(raw)
+            Denoiser::by_arm(
+                patterns.cohort.genome(),
+                &self.picked.probes,
+                &Denoising { penalises_distance, ..patterns.denoising },
+            )
+            .pattern(raw)
         });
         [patterns.mean[first..][..raw.len()].to_vec(), raw.clone(), thresholded, penalised]
     }
