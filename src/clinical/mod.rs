@@ -117,7 +117,7 @@ pub async fn associate(
         ));
     }
     pool.begin("Testing associations");
-    let (plan, notes) = plan(cohort, &cases, &choice)?;
+    let (plan, mut notes) = plan(cohort, &cases, &choice)?;
     let features = Feature::all(cohort, patterns.map(|patterns| &**patterns), regions, choice.measure);
     let covariates: Vec<_> =
         choice.model.iter().map(|typed| model_terms(cohort, &features, &cases, typed)).flatten_ok().try_collect()?;
@@ -137,7 +137,10 @@ pub async fn associate(
     }
     let tested = plan.outcomes.iter().filter(|outcome| matches!(outcome.data, OutcomeData::Column(_)));
     let tested = tested.map(|outcome| outcome.name.as_str()).collect_vec();
-    let groups = groups::compare_groups(cohort, &GroupChoice::read(settings)?, &tested)?;
+    let groups = groups::compare_groups(cohort, &GroupChoice::read(settings)?, &tested).unwrap_or_else(|problem| {
+        notes.push(Note::warning("Two groups", problem.message).changed_by("compare-by"));
+        None
+    });
     Ok(Associations { cohort: cohort.clone(), features, plan, scans, groups, notes })
 }
 
@@ -151,16 +154,19 @@ fn plan(cohort: &Cohort, cases: &[&str], choice: &Choice) -> Result<(Plan, Vec<N
         return Err(Problem::refusal("Survival needs two columns: name both --survival-time and --survival-event."));
     }
     let mut endpoints = main.into_iter().map(|endpoint| (endpoint, &choice.event_values[..])).collect_vec();
-    let mut columns = Vec::new();
+    let (mut columns, mut notes) = (Vec::new(), Vec::new());
     for typed in choice.columns.iter().unique() {
         let name = find_column(sheet, typed, "test-columns")?;
         match Endpoint::holding(sheet, &name) {
             _ if endpoints.iter().any(|(endpoint, _)| endpoint.uses(&name)) => (),
             Some(endpoint) => endpoints.push((endpoint, &[])),
-            None => columns.push(read_typed(sheet, &name, "test-columns", cases)?),
+            None => match read_typed(sheet, &name, "test-columns", cases) {
+                Ok(column) => columns.push(column),
+                Err(problem) => notes.push(Note::warning("Not tested", problem.message)),
+            },
         }
     }
-    let (mut outcomes, mut notes) = (Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
     for (Endpoint { name, times, .. }, (follow_up, note)) in
         endpoints.iter().map(|(endpoint, event_values)| (endpoint, endpoint.read(sheet, cases, event_values)))
     {

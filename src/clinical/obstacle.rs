@@ -10,7 +10,7 @@ pub enum Obstacle {
     TooFewCases,
     #[error("Too few cases with it, or without it, to compare.")]
     TooFewCarriers,
-    #[error("Constant: all cases with values have the same one.")]
+    #[error("Constant: one of the things compared is the same in all the cases tested.")]
     Constant,
     #[error("One covariate repeats the others, so their effects cannot be told apart.")]
     Collinear,

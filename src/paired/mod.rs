@@ -23,7 +23,7 @@ pub struct Comparison {
     pub rna: Arc<Cohort>,
     /// Copy number from DNA.
     pub dna: Arc<Cohort>,
-    /// The samples that have both. What follows rests on those that are cases and whose label is not in doubt.
+    /// The samples that have both, in the RNA's order. What follows rests on the cases whose label is not in doubt.
     pub pairs: Vec<Pair>,
     /// The expressed genes.
     pub genes: Probes,

@@ -42,7 +42,7 @@ impl Caveat {
 const LEAST_CHROMOSOMES: usize = 5;
 /// The share of a pattern's squared size that a constant, or one case, must make up.
 const DOMINANT_SHARE: f64 = 0.6;
-const TREND_CORRELATION: f64 = 0.5;
+const TREND_CORRELATION: f64 = 0.45;
 /// Gene density is counted this far to each side.
 const DENSITY_REACH: u32 = 2_500_000;
 /// Arms that move at least this share as far as the farthest are named.

@@ -200,7 +200,7 @@ pub(super) mod tests {
     }
 
     pub fn decomposed(probes: &Probes, rows: &[Vec<f32>], space: Space) -> Decomposition {
-        let rows: Vec<_> = rows.iter().map(|values| (&values[..], 0.0)).collect();
+        let rows: Vec<_> = rows.iter().map(Vec::as_slice).collect();
         decompose(&Matrix::new(probes, &rows, |_| true), space, 3)
     }
 

@@ -29,22 +29,19 @@ pub struct Matrix<'a> {
     pub probes: Probes,
     /// The samples' mean at each of them.
     pub mean: Vec<f32>,
-    rows: &'a [Row<'a>],
+    rows: &'a [&'a [f32]],
     chosen: Vec<Range<usize>>,
 }
 
-/// One sample's values, and a baseline to subtract from them.
-pub type Row<'a> = (&'a [f32], f32);
-
 impl<'a> Matrix<'a> {
     /// The rows at the probes that `is_chosen` accepts and that some sample has measured.
-    pub fn new(probes: &Probes, rows: &'a [Row<'a>], is_chosen: impl Fn(Locus) -> bool) -> Self {
+    pub fn new(probes: &Probes, rows: &'a [&'a [f32]], is_chosen: impl Fn(Locus) -> bool) -> Self {
         let mut kept: Vec<usize> = (0..probes.loci.len()).filter(|&index| is_chosen(probes.loci[index])).collect();
         let span = kept.first().map_or(0, |&first| first)..kept.last().map_or(0, |last| last + 1);
         let (mut sums, mut counts) = (vec![0.0f64; span.len()], vec![0u32; span.len()]);
-        for (values, baseline) in rows {
+        for values in rows {
             for ((sum, count), value) in sums.iter_mut().zip(&mut counts).zip(&values[span.clone()]) {
-                *sum += f64::from(if value.is_finite() { value - baseline } else { 0.0 });
+                *sum += f64::from(if value.is_finite() { *value } else { 0.0 });
                 *count += u32::from(value.is_finite());
             }
         }
@@ -66,11 +63,11 @@ impl<'a> Matrix<'a> {
 
     /// Writes one sample's centred values.
     pub(super) fn centre(&self, sample: usize, centred: &mut [f32]) {
-        let ((values, baseline), mut done) = (self.rows[sample], 0);
+        let (values, mut done) = (self.rows[sample], 0);
         for run in &self.chosen {
             for ((centred, value), mean) in centred[done..].iter_mut().zip(&values[run.clone()]).zip(&self.mean[done..])
             {
-                let difference = value - baseline - mean;
+                let difference = value - mean;
                 *centred = if difference.abs() < f32::INFINITY { difference } else { 0.0 };
             }
             done += run.len();

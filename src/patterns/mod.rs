@@ -15,7 +15,7 @@ pub use character::Caveat;
 pub use decompose::{Component, Decomposition, Space, decompose};
 pub use denoise::{Denoiser, Denoising, denoise_cases};
 pub use jackknife::Jackknife;
-pub use matrix::{Matrix, Row, dot};
+pub use matrix::{Matrix, dot};
 pub use spectrum::power_spectrum;
 pub use wavelet::Haar;
 
@@ -23,7 +23,7 @@ use crate::base::parameters::{Group, Names, Parameter};
 use crate::base::words::{counted, listed, thousands};
 use crate::base::{Note, Pool, Problem, Result, Settings};
 use crate::genome::{Chromosome, Genome, Locus};
-use crate::model::{Cohort, Probes, Sample};
+use crate::model::{Assay, Cohort, Probes, Sample};
 
 crate::parameters! {
     /// Patterns
@@ -104,11 +104,11 @@ pub async fn extract(cohort: &Arc<Cohort>, settings: &Settings, pool: &Pool) -> 
         )));
     }
     let chosen = chosen_chromosomes(genome, &extraction.chromosomes)?;
-    pool.begin("Finding patterns");
 
+    // The calls' baseline is not subtracted: where it is ambiguous, it would itself become the first pattern.
     let (bins, binned): (Probes, Vec<Vec<f32>>);
-    let (probes, values, unit) = if let Some((probes, values)) = shared_profiles(&cases) {
-        (probes, values, "probe")
+    let (probes, rows, unit) = if let Some((probes, values)) = shared_profiles(&cases) {
+        (probes, values, if cohort.estimates.assay == Assay::Expression { "gene" } else { "probe" })
     } else {
         bins = grid::tiling(genome, SEGMENT_BINS);
         binned = cases.iter().map(|case| grid::levels_at(&bins, &case.estimate.segments)).collect();
@@ -116,7 +116,7 @@ pub async fn extract(cohort: &Arc<Cohort>, settings: &Settings, pool: &Pool) -> 
         denoising.threshold = 0.0;
         (&bins, binned.iter().map(Vec::as_slice).collect(), "segment bin")
     };
-    let rows: Vec<Row> = values.into_iter().zip(&cases).map(|(values, case)| (values, case.calls.baseline)).collect();
+
     let matrix_on = |chromosomes: &[Chromosome]| {
         let is_masked = |locus: Locus| cohort.estimates.masks.iter().any(|mask| mask.locus.holds(locus));
         Matrix::new(probes, &rows, |locus| chromosomes.contains(&locus.chromosome) && !is_masked(locus))
@@ -144,7 +144,7 @@ pub async fn extract(cohort: &Arc<Cohort>, settings: &Settings, pool: &Pool) -> 
     let measured: Vec<Chromosome> = matrix.probes.chromosomes().map(|(chromosome, _)| chromosome).collect();
     let (samples, places) = (counted(cases.len(), "case"), counted(matrix.mean.len(), unit));
     let scope = format!("{samples} at {places} on {}.", counted(measured.len(), "chromosome"));
-    let mut notes = vec![Note::new("Patterns", scope)];
+    let mut notes = vec![Note::new("Searched", scope)];
 
     let mut by_chromosome = Vec::new();
     for &chromosome in measured.iter().filter(|_| extraction.by_chromosome) {

@@ -40,9 +40,10 @@ fn drawn(outcome: &Outcome, screen: Screen, picks: &[(&str, &str)]) -> Vec<Strin
 fn the_demo_gives_back_what_was_put_into_it() {
     let outcome = analyze(demo(Demo::Cohort), &[]).unwrap();
     let (patterns, survival) = (outcome.table("patterns.tsv"), outcome.table("survival.tsv"));
-    assert!(patterns[0].text("arms").starts_with("higher") && patterns[0].text("arms").contains('7'), "{patterns:?}");
+    assert!(patterns[0].text("arms").ends_with("lower 1p, 19q"), "{patterns:?}");
+    assert!(patterns[1].text("arms").starts_with("higher 7") && patterns[1].text("arms").ends_with("lower 10"));
     assert_eq!(outcome.table("loadings.tsv").len(), 72);
-    for (feature, is_harmful) in [("pattern_1", true), ("10q loss", true), ("1p loss", false)] {
+    for (feature, is_harmful) in [("pattern_1", false), ("pattern_2", true), ("10q loss", true), ("1p loss", false)] {
         let test = row(&survival, "feature", feature);
         assert!(test.number("q") < 0.05 && (test.number("hazard_ratio") > 1.0) == is_harmful, "{test:?}");
     }

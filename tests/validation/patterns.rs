@@ -59,7 +59,7 @@ fn chromosome_one() -> (Probes, Vec<Vec<f32>>) {
 }
 
 fn first_component(probes: &Probes, samples: &[Vec<f32>]) -> Component {
-    let rows = samples.iter().map(|values| (&values[..], 0.0)).collect_vec();
+    let rows = samples.iter().map(Vec::as_slice).collect_vec();
     decompose(&Matrix::new(probes, &rows, |_| true), Space::Wavelet, 1).components.remove(0)
 }
 

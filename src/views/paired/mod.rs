@@ -11,10 +11,11 @@ use crate::plot::{Figure, GenomeAxis, Ink, Viewport};
 use crate::present::{Block, Cell, Hint, Picker, Plot, Pointer, Selection, Table};
 use crate::recurrence::Gistic;
 use crate::row;
+use crate::views::cohort::Arrangement;
 use crate::views::recurrence::landscape_panel;
 
 /// The name and colour of each assay.
-const ASSAYS: [(Ink, &str); 2] = [(Ink::Series(1), "RNA"), (Ink::Text, "DNA")];
+const ASSAYS: [(Ink, &str); 2] = [(Ink::Series(0), "RNA"), (Ink::Text, "DNA")];
 
 /// The view.
 pub fn blocks(
@@ -23,12 +24,16 @@ pub fn blocks(
     dna_gistic: Option<&Arc<Gistic>>,
     selection: &Selection,
 ) -> Vec<Block> {
-    let mut blocks = vec![Block::Notes(comparison.notes.clone()), Block::Plot(profiles::averages(comparison))];
+    let classes = profiles::class_menu(comparison, selection);
+    let averages = profiles::averages(comparison, classes.value.clone());
+    let mut blocks = vec![Block::Notes(comparison.notes.clone()), Block::Pickers(vec![classes]), Block::Plot(averages)];
     let names = comparison.pairs.iter().map(|pair| comparison.rna.samples[pair.rna].name());
     let menu = Picker::menu(selection, Selection::SAMPLE, "Sample", names.clone().map(|name| (name, name)));
     if let Some(pair) = names.into_iter().position(|name| name == menu.value) {
+        let (arrangement, menus) = Arrangement::picked(&comparison.rna, selection);
         blocks.extend([
-            Block::Plot(profiles::heat_maps(comparison)),
+            Block::Pickers(menus),
+            Block::Plot(profiles::heat_maps(comparison, &arrangement)),
             Block::Pickers(vec![menu]),
             Block::Plot(profiles::overlay(comparison, pair)),
             Block::Heading("Do the labels match?".into()),
@@ -57,7 +62,7 @@ pub fn blocks(
 pub fn tables(comparison: &Arc<Comparison>) -> Vec<Table> {
     let of_pairs = [matches::table, genes::table, genes::state_table, genes::discordance_table];
     let of_pairs = of_pairs.into_iter().filter(|_| !comparison.pairs.is_empty()).map(|table| table(comparison));
-    [profiles::average_table(comparison)].into_iter().chain(of_pairs).collect()
+    [profiles::average_table(comparison, String::new())].into_iter().chain(of_pairs).collect()
 }
 
 /// A hint that names the place under the pointer.

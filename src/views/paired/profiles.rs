@@ -9,9 +9,9 @@ use super::{ASSAYS, matches, place_hint};
 use crate::model::{Cohort, Sample};
 use crate::paired::Comparison;
 use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Panel, Viewport};
-use crate::present::{Hint, Link, Plot, Pointer, Selection, Table};
+use crate::present::{Hint, Link, Picker, Plot, Pointer, Selection, Table};
 use crate::row;
-use crate::views::cohort::{colour_bar, mean_row, ratio_raster};
+use crate::views::cohort::{Arrangement, colour_bar, mean_row, ratio_raster};
 
 /// With more classes than this, the cohorts are averaged whole.
 const MOST_CLASSES: usize = 12;
@@ -25,13 +25,27 @@ fn cohorts(comparison: &Comparison) -> [&Cohort; 2] {
     [&comparison.rna, &comparison.dna]
 }
 
-/// The groups that have cases in both cohorts, else all cases as one.
-fn classes(comparison: &Comparison) -> Vec<Class<'_>> {
+/// The sheet's groups, and the columns that have few enough values to make classes.
+pub(super) fn class_menu(comparison: &Comparison, selection: &Selection) -> Picker {
+    let sheet = &comparison.rna.sheet;
+    let columns = sheet.columns.iter().filter(|column| (2..=MOST_CLASSES).contains(&sheet.levels(column).len()));
+    let columns =
+        columns.filter(|column| !column.eq_ignore_ascii_case("group")).map(|column| (&column[..], &column[..]));
+    Picker::menu(selection, "paired-classes", "Classes", [("", "Group")].into_iter().chain(columns))
+}
+
+/// The values of a column or, with none named, the groups that have cases in both cohorts; else all cases as one.
+fn classes<'a>(comparison: &'a Comparison, column: &str) -> Vec<Class<'a>> {
     let mut classes = BTreeMap::<&str, [Vec<&Sample>; 2]>::new();
     for (side, cohort) in cohorts(comparison).into_iter().enumerate() {
-        cohort
-            .cases()
-            .for_each(|case| classes.entry(&cohort.sheet.info(case.name()).group).or_default()[side].push(case));
+        for (case, sheet) in cohort.cases().map(|case| (case, &cohort.sheet)) {
+            let class = if column.is_empty() {
+                Some(&sheet.info(case.name()).group[..])
+            } else {
+                sheet.cell(case.name(), column)
+            };
+            classes.entry(class.unwrap_or("")).or_default()[side].push(case);
+        }
     }
     classes.retain(|name, sides| !name.is_empty() && sides.iter().all(|samples| !samples.is_empty()));
     match classes.len() {
@@ -77,24 +91,23 @@ fn overlaid(axis: &GenomeAxis, sides: &[Vec<&Sample>; 2]) -> Panel {
     axis.panel(y.clone()).with([axis.level(0.0, Ink::Grid)]).with(lines).keyed(ASSAYS)
 }
 
-pub(super) fn average_table(comparison: &Arc<Comparison>) -> Table {
-    means_table("rna_dna_averages.tsv", comparison, classes)
+pub(super) fn average_table(comparison: &Arc<Comparison>, column: String) -> Table {
+    means_table("rna_dna_averages.tsv", comparison, move |comparison| classes(comparison, &column))
 }
 
 /// The class averages, as in figure 5 of the TV paper.
-pub(super) fn averages(comparison: &Arc<Comparison>) -> Plot {
-    let drawn = comparison.clone();
+pub(super) fn averages(comparison: &Arc<Comparison>, column: String) -> Plot {
+    let (drawn, numbers) = (comparison.clone(), average_table(comparison, column.clone()));
     let figure = move |viewport: &Viewport| {
         let axis = GenomeAxis::new(drawn.rna.genome(), viewport);
         let add = |figure: Figure, (name, sides): Class| {
             let title = format!("{name}: {} with RNA, {} with DNA", sides[0].len(), sides[1].len());
             figure.row(120.0, [overlaid(&axis, &sides).titled(title)])
         };
-        classes(&drawn).into_iter().fold(Figure::new(viewport), add).row(14.0, [axis.ideogram()])
+        classes(&drawn, &column).into_iter().fold(Figure::new(viewport), add).row(14.0, [axis.ideogram()])
     };
     let caption = "The mean profile of each class, from expression and from DNA. The samples need not be the same.";
-    Plot::new("rna_dna_averages", "Class averages", caption, average_table(comparison), figure)
-        .hinted(place_hint(comparison))
+    Plot::new("rna_dna_averages", "Class averages", caption, numbers, figure).hinted(place_hint(comparison))
 }
 
 fn class_of(comparison: &Comparison, pair: usize) -> Class<'_> {
@@ -117,14 +130,18 @@ pub(super) fn overlay(comparison: &Arc<Comparison>, pair: usize) -> Plot {
 }
 
 /// The pairs' RNA above their DNA, row for row.
-pub(super) fn heat_maps(comparison: &Arc<Comparison>) -> Plot {
+pub(super) fn heat_maps(comparison: &Arc<Comparison>, arrangement: &Arrangement) -> Plot {
+    let pair_of = |&rna: &usize| comparison.pairs.binary_search_by_key(&rna, |pair| pair.rna).ok();
+    let rows: Arc<[usize]> = arrangement.order.iter().filter_map(pair_of).collect();
+    let pointed_rows = rows.clone();
     let (drawn, pointed) = (comparison.clone(), comparison.clone());
     let figure = move |viewport: &Viewport| {
-        let (axis, count) = (GenomeAxis::new(drawn.rna.genome(), viewport), drawn.pairs.len() as f64);
+        let (axis, count) = (GenomeAxis::new(drawn.rna.genome(), viewport), rows.len().max(1) as f64);
         let height = (14.0 * count).min(280.0);
         let [rna, dna] = [0, 1].map(|side| {
             let cohort = cohorts(&drawn)[side];
-            let samples = drawn.pairs.iter().map(|pair| &cohort.samples[[pair.rna, pair.dna][side]]).collect_vec();
+            let pairs = rows.iter().map(|&pair| &drawn.pairs[pair]);
+            let samples = pairs.map(|pair| &cohort.samples[[pair.rna, pair.dna][side]]).collect_vec();
             let names = samples.iter().enumerate().map(|(row, sample)| (row as f64 + 0.5, sample.name().into()));
             let y = Axis::hidden(count, 0.0).labelled(names.filter(|_| height / count >= 12.0));
             let raster = ratio_raster(&axis, cohort, &samples, (height * viewport.pixel_ratio) as usize, COLOUR_LIMIT);
@@ -137,11 +154,11 @@ pub(super) fn heat_maps(comparison: &Arc<Comparison>) -> Plot {
             .keys(vec![colour_bar(COLOUR_LIMIT)])
     };
     let hint = move |pointer: Pointer| {
-        let (genome, pair) = (pointed.rna.genome(), pointer.y as usize);
+        let genome = pointed.rna.genome();
         let locus = genome.locate(pointer.x).filter(|_| pointer.panel <= 2)?;
-        if pointer.panel == 2 || pair >= pointed.pairs.len() {
+        let Some(&pair) = pointed_rows.get(pointer.y as usize).filter(|_| pointer.panel < 2) else {
             return Some(Hint::of_ideogram(genome, locus));
-        }
+        };
         let (name, sides) = class_of(&pointed, pair);
         let levels = ASSAYS.iter().zip(sides).map(|((_, assay), samples)| (assay, samples[0].log2_over(locus)));
         let levels = levels.filter(|(_, log2)| !log2.is_nan()).map(|(assay, log2)| format!("{assay}: {log2:+.2}"));

@@ -15,6 +15,8 @@ use crate::row;
 
 /// The spectrum is drawn down to this many powers of ten below its top.
 const DECADES: f64 = 8.0;
+/// Frequencies are averaged in this many bands for each power of ten.
+const BANDS_PER_DECADE: f64 = 30.0;
 
 fn strongest(picked: &Picked) -> Option<Locus> {
     let strength = |whole: &Locus| {
@@ -124,8 +126,12 @@ impl Excerpt {
         let x =
             Axis::new("cycles along the chromosome", 0.0, libm::log10(spectra[0].len().max(2) as f64)).labelled(ticks);
         let lines = spectra.iter().zip(inks).map(|(powers, ink)| {
-            let through = (1..).map(|cycles| libm::log10(f64::from(cycles))).zip(powers.iter().copied()).collect_vec();
-            Mark::Line { through, width: 1.0, ink, is_dashed: false }
+            let points = (1..).map(|cycles| libm::log10(f64::from(cycles))).zip(powers.iter().copied()).collect_vec();
+            let bands = points
+                .chunk_by(|left, right| (left.0 * BANDS_PER_DECADE).floor() == (right.0 * BANDS_PER_DECADE).floor());
+            let through =
+                bands.map(|band| (band[band.len() / 2].0, crate::stats::mean(band.iter().map(|point| point.1))));
+            Mark::line(through, ink)
         });
         let panel = Panel::new(x, Axis::new("log10 power", top - DECADES, top)).with(lines);
         Figure::new(viewport).row(200.0, [panel.keyed(inks.into_iter().zip(["from the SVD", "de-noised"]))])
