@@ -80,7 +80,9 @@ impl Zoning {
 }
 
 /// A biased zone must stand out from the trend's ordinary ups and downs by this many standard deviations.
-const STANDING_OUT: f64 = 3.0;
+const STANDING_OUT: f64 = 5.0;
+/// A gradient is looked for once the trend's standard deviation passes this share of the threshold.
+const UNEVEN: f64 = 1.0 / 3.0;
 const BROAD_SPAN: f64 = 0.4;
 /// A broad surface counts as a gradient if it leaves at most this share of the trend's spread.
 const LEFT_BY_GRADIENT: f64 = 0.6;
@@ -93,18 +95,21 @@ impl Landscape {
     pub fn new(grid: Grid, signal: Vec<f32>, search: &Search) -> Self {
         let trend = loess::trend(grid, &signal, search.span);
         let mut landscape = Self { grid, signal, trend, threshold: search.threshold, had_gradient: false };
-        let mut spread = mad(&landscape.trend);
-        if !search.is_guarded || STANDING_OUT * spread <= search.threshold {
-            return landscape;
+        if search.is_guarded {
+            if mad(&landscape.trend) > UNEVEN * search.threshold {
+                landscape.remove_any_gradient();
+            }
+            landscape.threshold = search.threshold.max(STANDING_OUT * mad(&landscape.trend));
         }
-        let broad = loess::trend(grid, &landscape.signal, BROAD_SPAN);
-        let flattened = difference(&landscape.trend, &broad);
-        if mad(&flattened) <= LEFT_BY_GRADIENT * spread {
-            spread = mad(&flattened);
-            landscape.signal = difference(&landscape.signal, &broad);
-            (landscape.trend, landscape.had_gradient) = (flattened, true);
+        landscape
+    }
+
+    fn remove_any_gradient(&mut self) {
+        let broad = loess::trend(self.grid, &self.signal, BROAD_SPAN);
+        let flattened = difference(&self.trend, &broad);
+        if mad(&flattened) <= LEFT_BY_GRADIENT * mad(&self.trend) {
+            (self.signal, self.trend, self.had_gradient) = (difference(&self.signal, &broad), flattened, true);
         }
-        Self { threshold: search.threshold.max(STANDING_OUT * spread), ..landscape }
     }
 
     /// Divides the trend into zones by NEM, and judges each by the mean of its unsmoothed signal.
@@ -120,10 +125,19 @@ impl Landscape {
             Direction::Up => &[1],
             Direction::Down => &[-1],
         };
+        let room = search.largest_share * totals.iter().map(|total| total.spots).sum::<f64>();
         let mut verdicts = vec![0; nem::MOST_ZONES];
-        for &sign in signs {
-            let oriented = totals.map(|total| Total { sum: f64::from(sign) * total.sum, ..total });
-            raised_zones(&oriented, self.threshold, search.largest_share).for_each(|zone| verdicts[zone] = sign);
+        // A patch in one direction shifts the reference for the other, so a second round leaves it out.
+        for _ in 0..2 {
+            let earlier = std::mem::replace(&mut verdicts, vec![0; nem::MOST_ZONES]);
+            for &sign in signs {
+                let oriented = |(total, &verdict): (&Total, &i8)| match verdict == -sign {
+                    true => Total::default(),
+                    false => Total { sum: f64::from(sign) * total.sum, ..*total },
+                };
+                let oriented: Vec<Total> = totals.iter().zip(&earlier).map(oriented).collect();
+                raised_zones(&oriented, self.threshold, room).for_each(|zone| verdicts[zone] = sign);
+            }
         }
         Zoning { zones, verdicts }
     }
@@ -139,13 +153,12 @@ struct Total {
     sum: f64,
 }
 
-/// The paper's rule. The highest zones, up to a share of the slide, are candidates, and the rest give the reference.
+/// The paper's rule. The highest zones, up to `room` spots, are candidates, and the rest give the reference.
 /// A candidate is biased if it exceeds that by the threshold, or lies nearer to the biased zone above it.
-fn raised_zones(totals: &[Total], threshold: f64, largest_share: f64) -> impl Iterator<Item = usize> {
+fn raised_zones(totals: &[Total], threshold: f64, mut room: f64) -> impl Iterator<Item = usize> {
     let mean = move |zone: usize| totals[zone].sum / totals[zone].spots;
     let mut order: Vec<usize> = (0..totals.len()).filter(|&zone| totals[zone].spots > 0.0).collect();
     order.sort_by(|&left, &right| mean(right).total_cmp(&mean(left)));
-    let mut room = largest_share * totals.iter().map(|total| total.spots).sum::<f64>();
     let fits = |zone: &&usize| {
         room -= totals[**zone].spots;
         room > 0.0
@@ -158,4 +171,23 @@ fn raised_zones(totals: &[Total], threshold: f64, largest_share: f64) -> impl It
         let excess = mean(zone) - reference;
         excess > std::mem::replace(&mut needed, threshold.min(excess / 2.0))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn raised(zones: &[(f64, f64)]) -> Vec<usize> {
+        let totals: Vec<Total> = zones.iter().map(|&(spots, mean)| Total { spots, sum: spots * mean }).collect();
+        raised_zones(&totals, 0.15, 25.0).collect()
+    }
+
+    #[test]
+    fn the_rule_follows_the_paper() {
+        assert_eq!(raised(&[(90.0, 0.0), (5.0, 0.5), (5.0, 0.2)]), [1, 2]);
+        assert_eq!(raised(&[(90.0, 0.0), (10.0, 0.14)]), [0; 0], "below the threshold");
+        assert_eq!(raised(&[(70.0, 0.0), (30.0, 0.9)]), [0; 0], "too large to be local");
+        assert_eq!(raised(&[(80.0, 0.0), (5.0, 0.2), (5.0, 0.11)]), [1, 2], "nearer to the biased zone");
+        assert_eq!(raised(&[(80.0, 0.0), (5.0, 0.2), (5.0, 0.09), (0.0, 0.0)]), [1], "nearer to the reference");
+    }
 }

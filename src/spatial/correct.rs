@@ -59,7 +59,7 @@ impl<'a> Bench<'a> {
             Signal::Ratios => {
                 return Ok(Landscape::new(
                     self.slide.grid,
-                    self.centred_by_arm(&self.screened.log2),
+                    self.slide.centred_by_arm(&self.screened.log2, self.genome),
                     &self.recipe.search,
                 ));
             }
@@ -106,7 +106,7 @@ impl<'a> Bench<'a> {
         ratios.subtract(effect);
         ratios.subtract(match method {
             Loess | SegLoess | AdjustedLoess | BlockLoess => {
-                loess::trend(slide.grid, &self.centred_by_arm(&ratios.log2), self.recipe.search.span)
+                loess::trend(slide.grid, &self.slide.centred_by_arm(&ratios.log2, self.genome), self.recipe.search.span)
             }
             PrintTipMedian => print_tip::moving_median(slide.grid, &ratios.log2),
             _ => Vec::new(),
@@ -118,21 +118,6 @@ impl<'a> Bench<'a> {
     fn segmentation(&self) -> Result<Arc<Segmentation>> {
         let segment = |landscape: Landscape| Segmentation { zoning: landscape.zoning(&self.recipe.search), landscape };
         self.segmentation.get_or_init(|| self.landscape().map(segment).map(Arc::new)).clone()
-    }
-
-    /// Takes each arm's median from its spots, so that gains and losses do not pass for spatial effects.
-    /// A chromosome whose arms are unknown counts as one, and spots without a place are centred on the slide.
-    fn centred_by_arm(&self, log2: &[f32]) -> Vec<f32> {
-        let overall = median(log2) as f32;
-        let mut centred: Vec<f32> = log2.iter().map(|value| value - overall).collect();
-        let arms = self.slide.clones.loci.iter().map(|&locus| (locus.chromosome, self.genome.arm_of(locus)));
-        let clones: Vec<_> = arms.zip(self.replicates.clones()).collect();
-        for arm in clones.chunk_by(|left, right| left.0 == right.0) {
-            let spots = || arm.iter().flat_map(|(_, spots)| spots.iter().map(|&spot| spot as usize));
-            let level = median(spots().map(|spot| log2[spot])) as f32;
-            spots().for_each(|spot| centred[spot] = log2[spot] - level);
-        }
-        centred
     }
 }
 

@@ -179,3 +179,63 @@ impl Mixture {
         change.to_array().into_iter().fold(0.0, f32::max)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// The E step as published: one spot at a time, column by column, in double precision.
+    fn plain_sweep(grid: Grid, values: &[f32], mixture: &Mixture, beta: f64) -> Vec<Vec<f64>> {
+        let shares_at = |(column, row)| {
+            mixture.memberships.iter().map(|shares| shares[mixture.layout.slot(column, row)].into()).collect()
+        };
+        let mut shares: Vec<Vec<f64>> = grid.places().map(shares_at).collect();
+        for (column, row) in itertools::iproduct!(0..grid.columns, 0..grid.rows) {
+            let is_neighbour = |&(x, y): &(usize, usize)| x.abs_diff(column) + y.abs_diff(row) == 1;
+            let weight = |zone: usize| {
+                let support: f64 =
+                    grid.places().filter(is_neighbour).map(|(x, y)| shares[grid.index(x, y)][zone]).sum();
+                let deviation = f64::from(values[grid.index(column, row)]) - mixture.means[zone];
+                libm::exp(beta * support - deviation * deviation / (2.0 * mixture.variance))
+            };
+            let weights: Vec<f64> = (0..mixture.means.len()).map(weight).collect();
+            shares[grid.index(column, row)] = weights.iter().map(|each| each / weights.iter().sum::<f64>()).collect();
+        }
+        shares
+    }
+
+    #[test]
+    fn a_slight_slope_far_from_zero_does_not_collapse_at_any_size() {
+        for grid in [Grid { columns: 60, rows: 30 }, Grid { columns: 300, rows: 91 }] {
+            let trend: Vec<f32> =
+                grid.places().map(|(column, _)| 8.4 + 0.03 * column as f32 / grid.columns as f32).collect();
+            let zones = zones(grid, &trend, 3, 1.0);
+            assert_eq!([1, 3, 5].map(|sixths| zones[grid.index(grid.columns * sixths / 6, 20)]), [0, 1, 2]);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(32))]
+        #[test]
+        fn sweeping_by_diagonals_equals_sweeping_by_columns(
+            values in prop::collection::vec(-2.0..2.0f32, 60),
+            columns in prop::sample::select(vec![1usize, 4, 5, 6, 10, 15, 60]),
+            count in 2..8usize,
+            beta in 0.0..2.0f32,
+        ) {
+            let grid = Grid { columns, rows: 60 / columns };
+            let mut mixture = Mixture::from_quantiles(grid, &values, count);
+            let expected = plain_sweep(grid, &values, &mixture, beta.into());
+            mixture.iterate(beta);
+            for (zone, shares) in mixture.memberships.iter().enumerate() {
+                let found = grid.places().map(|(column, row)| f64::from(shares[mixture.layout.slot(column, row)]));
+                prop_assert!(found.zip(&expected).all(|(found, expected)| (found - expected[zone]).abs() < 1e-4));
+                let weighted = expected.iter().zip(&values).map(|(shares, &value)| shares[zone] * f64::from(value));
+                let mean = weighted.sum::<f64>() / expected.iter().map(|shares| shares[zone]).sum::<f64>();
+                prop_assert!((mixture.means[zone] - mean).abs() < 1e-4);
+            }
+        }
+    }
+}

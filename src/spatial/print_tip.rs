@@ -55,3 +55,43 @@ pub fn moving_median(grid: Grid, log2: &[f32]) -> Vec<f32> {
         |((column, row), value): (_, &f32)| if value.is_nan() { f32::NAN } else { median(window(column, row)) as f32 };
     grid.places().zip(log2).map(at).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    const GRID: Grid = Grid { columns: 20, rows: 10 };
+
+    fn two_blocks(log2: Vec<f32>) -> Slide {
+        Slide { grid: GRID, block: Grid { columns: 10, rows: 10 }, log2, ..Slide::default() }
+    }
+
+    #[test]
+    fn effects_of_rows_and_columns_are_found_within_each_block() {
+        let effect = |(column, row): (usize, usize)| (column % 7) as f32 + (row * (1 + column / 10)) as f32 / 8.0;
+        let slide = two_blocks(GRID.places().map(effect).collect());
+        let left: Vec<f32> =
+            block_effect(&slide, &slide.log2).iter().zip(&slide.log2).map(|(fit, value)| value - fit).collect();
+        for block in blocks(&slide) {
+            assert!(block.iter().all(|&spot| (left[spot] - left[block[0]]).abs() < 1e-5));
+        }
+    }
+
+    #[test]
+    fn each_block_gets_its_own_curve_against_intensity() {
+        let intensity = |spot: usize| 8.0 + (spot * 37 % 101) as f32 / 20.0;
+        let ratio = |spot: usize| if spot % 20 < 10 { 0.2 } else { -0.1 } * (intensity(spot) - 10.0);
+        let slide = two_blocks((0..200).map(ratio).collect());
+        let foreground = (0..200).map(|spot| libm::exp2f(intensity(spot) - ratio(spot) / 2.0)).collect();
+        let reference = Channel { foreground, background: vec![0.0; 200] };
+        assert_abs_diff_eq!(intensity_effect(&slide, &reference, &slide.log2)[..], slide.log2[..], epsilon = 1e-3);
+    }
+
+    #[test]
+    fn the_moving_median_reaches_five_spots_each_way() {
+        let medians = moving_median(GRID, &GRID.places().map(|(column, _)| column as f32).collect::<Vec<_>>());
+        assert_eq!([medians[0], medians[9], medians[199]], [2.5, 9.0, 16.5]);
+    }
+}

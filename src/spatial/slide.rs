@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::genome::Genome;
 use crate::model::Probes;
+use crate::stats::{mean, median, variance};
 
 /// A rectangle of spots. Values on it are stored row by row from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,12 +99,30 @@ impl Slide {
     /// The spots of each clone.
     pub fn replicates(&self) -> Replicates {
         let placed = self.clone_of.iter().enumerate().filter_map(|(spot, clone)| Some(((*clone)?, spot as u32)));
-        let mut pairs: Vec<(u32, u32)> = placed.collect();
-        pairs.sort_unstable();
         let mut starts = vec![0; self.clones.loci.len() + 1];
-        pairs.iter().for_each(|&(clone, _)| starts[clone as usize + 1] += 1);
+        placed.clone().for_each(|(clone, _)| starts[clone as usize + 1] += 1);
         (1..starts.len()).for_each(|clone| starts[clone] += starts[clone - 1]);
-        Replicates { spots: pairs.into_iter().map(|(_, spot)| spot).collect(), starts }
+        let (mut spots, mut next) = (vec![0; starts[starts.len() - 1]], starts.clone());
+        for (clone, spot) in placed {
+            spots[next[clone as usize]] = spot;
+            next[clone as usize] += 1;
+        }
+        Replicates { spots, starts }
+    }
+
+    /// Takes each arm's median from its spots, so that gains and losses do not pass for spatial effects.
+    /// A chromosome whose arms are unknown counts as one, and spots without a place are centred on the slide.
+    pub fn centred_by_arm(&self, log2: &[f32], genome: &Genome) -> Vec<f32> {
+        let (overall, replicates) = (median(log2) as f32, self.replicates());
+        let mut centred: Vec<f32> = log2.iter().map(|value| value - overall).collect();
+        let arms = self.clones.loci.iter().map(|&locus| (locus.chromosome, genome.arm_of(locus)));
+        let clones: Vec<_> = arms.zip(replicates.clones()).collect();
+        for arm in clones.chunk_by(|left, right| left.0 == right.0) {
+            let spots = || arm.iter().flat_map(|(_, spots)| spots.iter().map(|&spot| spot as usize));
+            let level = median(spots().map(|spot| log2[spot])) as f32;
+            spots().for_each(|spot| centred[spot] = log2[spot] - level);
+        }
+        centred
     }
 
     /// The channel labelled with Cy3; the reference where the dyes are not known.
@@ -130,11 +150,11 @@ impl Replicates {
 
     /// Each clone's mean.
     pub fn means(&self, values: &[f32]) -> Vec<f32> {
-        self.values(values).map(|values| crate::stats::mean(values) as f32).collect()
+        self.values(values).map(|values| mean(values) as f32).collect()
     }
 
     /// The paper's sigma: the median over clones of the standard deviation of their spots.
     pub fn sigma(&self, values: &[f32]) -> f64 {
-        crate::stats::median(self.values(values).map(|values| crate::stats::variance(values).sqrt()))
+        median(self.values(values).map(|values| variance(values).sqrt()))
     }
 }

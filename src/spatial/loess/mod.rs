@@ -12,15 +12,16 @@ use crate::stats::{median, variance};
 
 /// The share of the spots that each local fit uses, in the paper.
 pub const SPAN: f64 = 0.03;
-/// With fewer points than this, a local fit follows single clones rather than the slide.
-const FEWEST_NEIGHBOURS: usize = 50;
+/// With fewer spots than this, a local fit follows chance clusters of gained clones rather than the slide.
+const FEWEST_SPOTS: f64 = 150.0;
+const FEWEST_NEIGHBOURS: usize = 20;
 const REWEIGHTINGS: usize = 2;
 const CELLS_PER_NEIGHBOURHOOD: usize = 5;
 
 /// The spatial trend of a signal at every spot, those where the signal is missing included.
 pub fn trend(grid: Grid, signal: &[f32], span: f64) -> Vec<f32> {
     let places: Vec<Point> = grid.places().map(|(column, row)| [column as f64, row as f64]).collect();
-    smooth(&places, signal, span)
+    smooth(&places, signal, span.max(FEWEST_SPOTS / signal.iter().filter(|value| value.is_finite()).count() as f64))
 }
 
 /// The fit at every place, from the places that have a value; all NaN if none has. For a curve, keep y constant.
@@ -130,4 +131,52 @@ fn bisquare_weights(tiling: &Tiling, observations: &[Observation]) -> Vec<f64> {
     let limit = (6.0 * median(&residuals)).max(1e-9);
     let weight = |residual: f64| (1.0 - (residual / limit) * (residual / limit)).max(0.0);
     residuals.into_iter().map(|residual| weight(residual) * weight(residual)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn the_trend_matches_r_despite_outliers_and_gaps() {
+        // d <- expand.grid(x = 1:40, y = 1:50); i <- 0:1999
+        // d$z <- sin(d$x / 6) * cos(d$y / 9) / 2 + (i * 7919) %% 101 / 500 + 3 * (i %% 97 == 0); d$z[i %% 13 == 5] <- NA
+        // predict(loess(z ~ x + y, d, span = 0.1, degree = 1, family = "symmetric", iterations = 3), d)
+        let grid = Grid { columns: 40, rows: 50 };
+        let value = |(spot, (column, row)): (usize, (usize, usize))| {
+            let wave = libm::sinf((column + 1) as f32 / 6.0) * libm::cosf((row + 1) as f32 / 9.0) / 2.0;
+            let disturbance = (spot * 7919 % 101) as f32 / 500.0 + if spot % 97 == 0 { 3.0 } else { 0.0 };
+            if spot % 13 == 5 { f32::NAN } else { wave + disturbance }
+        };
+        let trend = trend(grid, &grid.places().enumerate().map(value).collect::<Vec<_>>(), 0.1);
+        let expected = [0.3172, 0.4747, 0.1548, 0.0392, 0.2447, 0.1418, 0.0969];
+        assert_abs_diff_eq!(
+            [0, 5, 97, 613, 1020, 1555, 1999].map(|spot| trend[spot])[..],
+            expected[..],
+            epsilon = 0.005
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(48))]
+        #[test]
+        fn a_plane_is_its_own_trend(columns in 1..40usize, rows in 1..40usize, slopes in [-0.1..0.1f32, -0.1..0.1f32]) {
+            let grid = Grid { columns, rows };
+            let plane: Vec<f32> = grid.places().map(|(x, y)| 8.0 + slopes[0] * x as f32 + slopes[1] * y as f32).collect();
+            prop_assert!(trend(grid, &plane, SPAN).iter().zip(&plane).all(|(fit, truth)| (fit - truth).abs() < 1e-3));
+        }
+
+        #[test]
+        fn any_value_gives_a_trend_everywhere(
+            values in prop::collection::vec(prop::option::weighted(0.2, -3.0..3.0f32), 240),
+            columns in prop::sample::select(vec![1usize, 2, 15, 240]),
+        ) {
+            let signal: Vec<f32> = values.iter().map(|value| value.unwrap_or(f32::NAN)).collect();
+            let grid = Grid { columns, rows: 240 / columns };
+            prop_assert!(trend(grid, &signal, SPAN).iter().all(|fit| fit.is_finite()));
+        }
+    }
 }

@@ -13,7 +13,7 @@ use crate::model::Cohort;
 use crate::present::{Block, Picker, Selection, Table};
 use crate::spatial::{Assessment, Criteria, Normalized, NormalizedSlide};
 
-pub use image::{image, outline, zone_image};
+pub use image::{image, outline, side_by_side, zone_image};
 
 /// The view.
 pub fn blocks(normalized: &Arc<Normalized>, cohort: &Arc<Cohort>, selection: &Selection) -> Vec<Block> {

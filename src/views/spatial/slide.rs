@@ -12,6 +12,8 @@ use crate::stats::{median, quantile};
 
 const PICTURES: usize = 4;
 const PROFILE_HEIGHT: f64 = 150.0;
+/// More kept spots than this are drawn as a density.
+const MOST_DOTS: usize = 12_000;
 const PROFILE_REACH: f64 = 2.0;
 const BIASED_INK: Ink = Ink::Caution;
 const SCREENED_INK: Ink = Ink::Series(2);
@@ -52,7 +54,7 @@ pub fn channels(normalized: &Arc<Normalized>, index: usize) -> Option<Plot> {
     let figure = move |viewport: &Viewport| {
         let shown = &drawn.slides[index];
         let picture = |(title, values): (String, &[f32])| {
-            let logged: Vec<f32> = values.iter().map(|&value| libm::log2f(value.max(1.0)) + 0.0 * value).collect();
+            let logged: Vec<f32> = values.iter().map(|&value| libm::log2f(value.clamp(1.0, f32::MAX))).collect();
             let [least, most] = [0.005, 0.995].map(|share| quantile(&logged, share) as f32);
             let paint =
                 |columns, values| Raster::graded(columns, values, (least, most.max(least + 1.0)), Ink::Sequential);
@@ -99,9 +101,9 @@ fn pictures(shown: &NormalizedSlide, before: &[f32]) -> Vec<Panel> {
     let (grid, ratios) = (shown.slide.grid, &shown.corrected.ratios);
     let signal =
         shown.corrected.segmentation.as_ref().map_or_else(|| before.to_vec(), |found| centred(&found.landscape.signal));
-    let limit = (1.3 * quantile(signal.iter().map(|value| value.abs()), 0.99) as f32)
-        .max(2.0 * shown.recipe.search.threshold as f32)
-        .max(0.1);
+    let trend = shown.corrected.segmentation.as_ref().map_or_else(Vec::new, |found| centred(&found.landscape.trend));
+    let reach = |values: &[f32], share: f64| quantile(values.iter().map(|value| value.abs()), share) as f32;
+    let limit = (1.5 * reach(&signal, 0.9)).max(1.3 * reach(&trend, 1.0)).max(0.3);
     let picture = |title: &str, values: &[f32]| {
         image(title, grid, values, |columns, values| Raster::diverging(columns, values, limit))
     };
@@ -129,7 +131,7 @@ fn pictures(shown: &NormalizedSlide, before: &[f32]) -> Vec<Panel> {
     let (zones, border) = (shown.recipe.search.zones, outline(grid, |spot| found.zoning.is_biased(spot)));
     let panels = [
         picture(name, &signal),
-        picture(&format!("Trend (±{limit:.1})"), &centred(&found.landscape.trend)),
+        picture(&format!("Trend (±{limit:.1})"), &trend),
         zone_image(&format!("Zones (K = {zones})"), grid, &found.zoning.zones, zones),
         marked("Local bias", &|spot| found.zoning.is_biased(spot), BIASED_INK),
     ];
@@ -161,11 +163,11 @@ fn figure(shown: &NormalizedSlide, genome: &Genome, viewport: &Viewport) -> Figu
         let dots = |fates, ink| Mark::Points { at: having(fates).collect(), radius: 1.5, ink, opacity: 0.8 };
         let reach = 1.05 * PROFILE_REACH;
         let panel = axis.panel(Axis::new("log2 ratio", -reach, reach)).titled(title);
-        panel.with([
-            dots(&[Fate::Kept], Ink::Muted),
-            dots(&[Fate::Discordant, Fate::Single], SCREENED_INK),
-            dots(&[Fate::Biased], BIASED_INK),
-        ])
+        let panel = match having(&[Fate::Kept]).count() {
+            ..=MOST_DOTS => panel.with([dots(&[Fate::Kept], Ink::Muted)]),
+            count => panel.over(axis.density(having(&[Fate::Kept]), count, (-reach, reach), PROFILE_HEIGHT, viewport)),
+        };
+        panel.with([dots(&[Fate::Discordant, Fate::Single], SCREENED_INK), dots(&[Fate::Biased], BIASED_INK)])
     };
     let legend = [(BIASED_INK, "local bias"), (SCREENED_INK, "replicates disagree or are gone")];
     side_by_side(viewport, shown.slide.grid, pictures(shown, &before))
