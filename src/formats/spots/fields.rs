@@ -4,6 +4,7 @@ use super::format::Format;
 use crate::base::{Problem, Result};
 use crate::formats::columns::{self, key};
 use crate::formats::coordinates::{PlaceColumns, column_named, parse_locus};
+use crate::formats::layout::given;
 use crate::formats::parameters::{DnaScale, Hints};
 use crate::formats::table::Table;
 
@@ -100,14 +101,15 @@ impl Fields {
             Format::Agilent => Some((table.column(&["logratio"]).ok_or_else(one_colour)?, DnaScale::Log10)),
             // A ratio beside two dyes does not say which is on top, but their intensities do.
             _ if dyes.is_some() => None,
-            _ => ratio_column(table).map(|(column, scale)| (column, hints.dna_scale.unwrap_or(scale))),
+            _ => ratio_column(table, hints)?.map(|(column, scale)| (column, hints.dna_scale.unwrap_or(scale))),
         };
-        let names: Vec<usize> = CLONE.iter().filter_map(|names| table.column(names)).collect();
+        let usual_names = CLONE.iter().filter_map(|names| table.column(names));
+        let names: Vec<usize> = given(table, hints.id_column.as_ref())?.into_iter().chain(usual_names).collect();
         Ok(Self {
             slide: table.column(SLIDE).filter(|_| format == Format::Plain),
             block,
             spot,
-            place: place_columns(table, &names),
+            place: place_columns(table, &names, hints)?,
             names,
             flags: FLAGS.iter().filter_map(|name| table.column(&[name])).collect(),
             ratio,
@@ -121,31 +123,35 @@ fn one_colour() -> Problem {
     Problem::refusal("It holds one colour only. Array-CGH needs a scan of two: the test and the reference.")
 }
 
-fn ratio_column(table: &Table) -> Option<(usize, DnaScale)> {
-    if let Some(column) = table.column(columns::RATIO) {
-        return Some((
-            column,
-            if key(&table.header[column]).starts_with("log10") { DnaScale::Log10 } else { DnaScale::Log2 },
-        ));
-    }
-    let column = table.column(PLAIN_RATIO)?;
-    let values = table.first_numbers(column);
-    let is_logged = 5 * values.clone().filter(|&value| value < 0.0).count() > values.count();
-    Some((column, if is_logged { DnaScale::Log2 } else { DnaScale::Ratio }))
+fn ratio_column(table: &Table, hints: &Hints) -> Result<Option<(usize, DnaScale)>> {
+    let usual = table.column(columns::RATIO).or_else(|| table.column(PLAIN_RATIO));
+    let scale = |column: usize| {
+        let values = table.first_numbers(column);
+        let has_negatives = 5 * values.clone().filter(|&value| value < 0.0).count() > values.count();
+        match key(&table.header[column]) {
+            name if name.starts_with("log10") => DnaScale::Log10,
+            name if PLAIN_RATIO.contains(&name.as_str()) && !has_negatives => DnaScale::Ratio,
+            _ => DnaScale::Log2,
+        }
+    };
+    Ok(given(table, hints.value_column.as_ref())?.or(usual).map(|column| (column, scale(column))))
 }
 
-fn place_columns(table: &Table, names: &[usize]) -> Option<PlaceColumns> {
-    let start = column_named(table, columns::START).or_else(|| column_named(table, columns::POSITION));
-    if let Some((chromosome, start)) =
-        column_named(table, columns::CHROMOSOME).zip(start.or(table.column(&["posorder"])))
-    {
-        return Some(PlaceColumns { chromosome, start, end: column_named(table, columns::END) });
+fn place_columns(table: &Table, names: &[usize], hints: &Hints) -> Result<Option<PlaceColumns>> {
+    let find = |hint: &Option<_>, lists: &[&[&str]]| {
+        Ok::<_, Problem>(
+            given(table, hint.as_ref())?.or_else(|| lists.iter().find_map(|names| column_named(table, names))),
+        )
+    };
+    let start = find(&hints.start_column, &[columns::START, columns::POSITION, &["posorder"]])?;
+    if let Some((chromosome, start)) = find(&hints.chromosome_column, &[columns::CHROMOSOME])?.zip(start) {
+        return Ok(Some(PlaceColumns { chromosome, start, end: find(&hints.end_column, &[columns::END])? }));
     }
     let holds_loci = |column: &usize| table.first_cells(*column).any(|cell| parse_locus(cell).is_some());
-    let others = table.column(columns::LOCUS).into_iter().chain(names.iter().copied());
+    let mut others = table.column(columns::LOCUS).into_iter().chain(names.iter().copied());
     // An Agilent array may begin with more controls than were previewed.
-    let column = table.column(&["systematicname"]).or_else(|| others.into_iter().find(holds_loci))?;
-    Some(PlaceColumns { chromosome: column, start: column, end: None })
+    let column = table.column(&["systematicname"]).or_else(|| others.find(holds_loci));
+    Ok(column.map(|column| PlaceColumns { chromosome: column, start: column, end: None }))
 }
 
 fn agilent_channel(table: &Table, colour: &str) -> Option<ChannelColumns> {

@@ -42,14 +42,14 @@ impl Content {
         if !has(COLUMN) || !has(ROW) {
             return (has(&["cy3"]) && has(&["cy5"]) && has(super::direction::SLIDE)).then_some(Self::Targets);
         }
-        if has(&["featurenum", "gprocessedsignal", "systematicname"]) {
+        if has(&["gprocessedsignal"]) || has(&["logratio"]) && has(&["featurenum", "systematicname"]) {
             return Some(Self::Spots(Format::Agilent));
         }
         if keys.iter().any(|key| wavelength(key).is_some()) {
             return Some(Self::Spots(Format::GenePix));
         }
-        let is_array_list = has(BLOCK) && has(&["id"]);
-        (has_measurements(has) || has(CHROMOSOME) || has(LOCUS) && has(BLOCK) || is_array_list)
-            .then_some(Self::Spots(Format::Plain))
+        // With many more columns, it is a matrix of samples that happens to say where its probes were printed.
+        let describes_clones = keys.len() <= 16 && (has(CHROMOSOME) || has(BLOCK) && (has(LOCUS) || has(&["id"])));
+        (has_measurements(has) || describes_clones).then_some(Self::Spots(Format::Plain))
     }
 }

@@ -17,11 +17,11 @@ use format::{Content, Format, LONGEST_PREAMBLE};
 use itertools::Itertools;
 use scan::Scan;
 
-use super::Source;
-use super::names::{sample_name, words};
+use super::names::sample_name;
 use super::parameters::{DnaScale, Hints};
 use super::table::{Line, Lines, Rows, Table};
-use crate::base::parameters::{Assignment, Group, Names, Parameter, Value};
+use super::{Source, builds};
+use crate::base::parameters::{Assignment, Group, Names, Parameter};
 use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result, Settings};
 use crate::genome::{Build, Locus};
@@ -39,6 +39,23 @@ crate::parameters! {
         /// The number of blocks side by side, where a file numbers its blocks but has no X and Y.
         blocks_across: Option<u32> = None =>
             Parameter::new("slide-blocks-across", "Blocks side by side").range(1.0, 1000.0).advanced();
+    }
+}
+
+impl SpotOptions {
+    /// Lets a slide be named by its file, and refuses a misspelt name, which would leave it the wrong way round.
+    fn match_names(&mut self, slides: &[&str]) -> Result<()> {
+        let named = self.test_dye.iter_mut().filter_map(|given| given.name.as_mut()).chain(&mut self.inverted);
+        for name in named.filter(|name| !slides.is_empty() && !slides.contains(&name.as_str())) {
+            *name = sample_name(name).into();
+            if !slides.contains(&name.as_str()) {
+                return Err(Problem::refusal(format!(
+                    "--test-dye or --slide-inverted names \"{name}\", but the slides are {}.",
+                    listed(slides, 5)
+                )));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -122,8 +139,7 @@ pub fn read(source: &dyn Source, hints: &Hints) -> Result<SpotFile> {
         None if fields.channels[..2].contains(&None) => return Ok(file(Body::Clones(scans.swap_remove(0)), notes)),
         _ => (),
     }
-    let build = preamble.iter().flat_map(|line| words(line)).find_map(|word| Build::parse(&word).ok());
-    Ok(file(Body::Slides { scans, format, fields, build: build.filter(|&build| build != Build::Other) }, notes))
+    Ok(file(Body::Slides { scans, format, fields, build: builds::named_in(&preamble) }, notes))
 }
 
 /// Joins the slides with the tables that describe them. `positions` places clones by name.
@@ -142,28 +158,18 @@ pub fn assemble(files: &[&SpotFile], positions: &BTreeMap<String, Locus>, settin
             Body::SpotTypes => (),
         }
     }
-    // A misspelt name would leave a slide with the wrong direction.
-    let named = options.test_dye.iter_mut().filter_map(|given| given.name.as_mut()).chain(&mut options.inverted);
-    let is_slide = |name: &str| scans.iter().any(|(_, scan, _)| scan.name == name);
-    for name in named.filter(|name| !is_slide(name)) {
-        *name = sample_name(name).into();
-        if !is_slide(name) && !scans.is_empty() {
-            let known = listed(scans.iter().map(|(_, scan, _)| &scan.name), 5);
-            let text = format!("A direction is given for \"{name}\", but the slides are {known}.");
-            spots.notes.push(Note::warning("Dye direction", text).changed_by("test-dye"));
-        }
+    if let Some((file, scan, _)) = scans.iter().duplicates_by(|(_, scan, _)| &scan.name).next() {
+        let twice = format!("Another file also holds a slide named \"{}\". Rename or remove one.", scan.name);
+        return Err(Problem::refusal(twice).in_file(file));
     }
-
-    for &(file, scan, fields) in &scans {
-        let slide = lay_out(scan, fields, &tables, positions, &options).map_err(|problem| problem.in_file(file))?;
-        let shared = spots.slides.iter().rev().take(8).map(|other| &other.clones).find(|other| **other == slide.clones);
-        spots.slides.push(Slide { clones: shared.cloned().unwrap_or(slide.clones), ..slide });
-    }
+    options.match_names(&scans.iter().map(|(_, scan, _)| &*scan.name).collect_vec())?;
     let by_dye = scans.iter().filter(|(_, _, fields)| fields.is_by_dye).map(|(_, scan, _)| &*scan.name).collect_vec();
     let mut dyes = direction::decide(&by_dye, &options.test_dye, &targets)?.into_iter();
-    for (slide, (_, _, fields)) in spots.slides.iter_mut().zip(&scans) {
-        let dye = if fields.is_by_dye { dyes.next() } else { None };
-        orient(slide, dye, options.inverted.contains(&slide.name));
+    for &(file, scan, fields) in &scans {
+        let mut slide = lay_out(scan, fields, &tables, positions, &options).map_err(|problem| problem.in_file(file))?;
+        orient(&mut slide, if fields.is_by_dye { dyes.next() } else { None }, options.inverted.contains(&scan.name));
+        let shared = spots.slides.iter().map(|other| &other.clones).find(|other| **other == slide.clones);
+        spots.slides.push(Slide { clones: shared.cloned().unwrap_or(slide.clones), ..slide });
     }
     for slide in spots.slides.iter().unique_by(|slide| &slide.direction) {
         let names = spots.slides.iter().filter(|other| other.direction == slide.direction).map(|other| &other.name);
@@ -219,3 +225,6 @@ fn orient(slide: &mut Slide, dye: Option<(Dye, &str)>, is_inverted: bool) {
         std::mem::swap(&mut slide.test, &mut slide.reference);
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,9 +6,10 @@ use super::fields::{BlockColumns, Fields};
 use super::format::Format;
 use crate::base::{Note, Problem, Result};
 use crate::formats::coordinates::{Places, unit_in};
+use crate::formats::limits;
 use crate::formats::names::sample_name;
 use crate::formats::parameters::{DnaScale, Hints};
-use crate::formats::table::{Reading, Record, Table, excerpt};
+use crate::formats::table::{Reading, Record, Table, excerpt, is_missing};
 use crate::genome::Locus;
 
 /// The block that a spot is in.
@@ -47,29 +48,37 @@ pub struct Scan {
 pub fn read(table: &mut Table, fields: &Fields, format: Format, hints: &Hints) -> Result<(Vec<Scan>, Vec<Note>)> {
     let mut places = Places::default();
     places.unit = hints.position_unit.or_else(|| unit_in(&table.header[fields.place?.start]));
-    let (mut rows, mut slides, mut record) = (Vec::new(), BTreeMap::<String, usize>::new(), Record::default());
+    let (mut placed_rows, mut slides, mut record) = (Vec::new(), BTreeMap::<String, usize>::new(), Record::default());
     let mut scans = Vec::new();
     while table.read(&mut record)? {
-        crate::formats::limits::ROWS.check(rows.len() as u64 + 1)?;
+        limits::ROWS.check(record.line())?;
         let name = fields.slide.map_or(sample_name(&table.file), |column| record.cell(column));
         if !slides.contains_key(name) {
+            limits::SAMPLES.check(scans.len() as u64 + 1)?;
             slides.insert(name.into(), scans.len());
             scans.push(Scan { name: name.into(), spots: Vec::new() });
         }
         let spots = &mut scans[slides[name]].spots;
-        crate::formats::limits::reserve(spots, 1)?;
+        limits::reserve(spots, 1)?;
         spots.push(spot(table, &record, fields, format)?);
-        rows.push((slides[name], spots.len() - 1));
-        if let Some(columns) = fields.place {
+        if let Some(columns) = fields.place.filter(|columns| !is_missing(record.cell(columns.chromosome))) {
             places.read(table, &record, columns)?;
+            placed_rows.push((slides[name], spots.len() - 1));
         }
     }
     if scans.is_empty() {
         return Err(Problem::refusal("It has the header of a table of spots, but no rows."));
     }
-    let placed = places.finish(&table.file)?;
-    rows.into_iter().zip(placed.loci).for_each(|((scan, spot), locus)| scans[scan].spots[spot].locus = locus);
-    Ok((scans, [table.notes(), placed.notes].concat()))
+    let mut notes = table.notes();
+    if !placed_rows.is_empty() {
+        let placed = places.finish(&table.file)?;
+        placed_rows
+            .into_iter()
+            .zip(placed.loci)
+            .for_each(|((scan, spot), locus)| scans[scan].spots[spot].locus = locus);
+        notes.extend(placed.notes);
+    }
+    Ok((scans, notes))
 }
 
 fn spot(table: &Table, record: &Record, fields: &Fields, format: Format) -> Result<Spot> {
