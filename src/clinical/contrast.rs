@@ -151,8 +151,11 @@ impl Tally {
 
 /// Fisher's exact test: the chance of a table that is no likelier than this one.
 pub(super) fn fisher_exact(tallies: &[Tally]) -> f64 {
-    let log_ways = |tally: &Tally| statrs::function::factorial::ln_binomial(tally.cases as u64, tally.carriers as u64);
-    let total = Tally::total(tallies);
+    let (total, mut log_factorials) = (Tally::total(tallies), vec![0.0]);
+    (1..=total.cases).for_each(|count| log_factorials.push(log_factorials[count - 1] + libm::log(count as f64)));
+    let log_ways = |&Tally { carriers, cases }: &Tally| {
+        log_factorials[cases] - log_factorials[carriers] - log_factorials[cases - carriers]
+    };
     // The allowance keeps tables that are exactly as likely, despite rounding.
     let limit = tallies.iter().map(log_ways).sum::<f64>() - log_ways(&total) + 1e-7;
     let mut pending = vec![(0, total, -log_ways(&total))];

@@ -64,7 +64,7 @@ impl ByState {
     /// The number of bins on each side of the one at zero.
     pub const REACH: usize = 60;
 
-    /// One for each background, over the autosomes.
+    /// One for each background, over the autosomes, with each sample centred on its median.
     pub(super) fn count<'a>(
         genes: &Probes,
         pairs: impl Iterator<Item = (Vec<f32>, &'a Sample)>,
@@ -76,9 +76,12 @@ impl ByState {
         for (expression, sample) in pairs {
             let [lost, gained] = [-1, 1].map(|sign| grid::carriage_at(genes, dna, sample, sign));
             for (by_state, background) in all.iter_mut().zip(backgrounds) {
-                for (value, level, lost, gained) in izip!(&expression[..autosomal], background, &lost, &gained) {
-                    if let (Some(lost), Some(gained), false) = (lost, gained, (value - level).is_nan()) {
-                        let bin = (f64::from(value - level) / Self::WIDTH + Self::REACH as f64 + 0.5) as usize;
+                let differences =
+                    izip!(&expression[..autosomal], background).map(|(value, level)| f64::from(value - level));
+                let centre = stats::median(differences.clone());
+                for (difference, lost, gained) in izip!(differences, &lost, &gained) {
+                    if let (Some(lost), Some(gained), false) = (lost, gained, difference.is_nan()) {
+                        let bin = ((difference - centre) / Self::WIDTH + Self::REACH as f64 + 0.5) as usize;
                         by_state.counts[1 + usize::from(*gained) - usize::from(*lost)][bin.min(2 * Self::REACH)] += 1;
                     }
                 }

@@ -14,10 +14,8 @@ use crate::stats;
 const LANDMARKS: usize = 512;
 /// One amplification must not decide a correlation.
 const GREATEST_LOG2: f32 = 1.0;
-/// Fewer pairs do not tell what the cohort shares.
-const LEAST_TYPICAL: usize = 10;
 /// Another sample's DNA fits clearly better if it correlates at least this well…
-const CONVINCING_CORRELATION: f64 = 0.6;
+const CONVINCING_CORRELATION: f64 = 0.7;
 /// …and leaves at most this share of what the sample's own DNA leaves unexplained.
 const CONVINCING_RESIDUAL: f64 = 0.6;
 
@@ -50,7 +48,7 @@ pub struct Pair {
     pub rna: usize,
     /// The DNA sample of the same name.
     pub dna: usize,
-    /// The correlation of their profiles, less what the cohort shares.
+    /// The correlation of their profiles.
     pub correlation: f64,
     /// The best fitting of the other DNA samples, with its correlation.
     pub rival: Option<(usize, f64)>,
@@ -95,23 +93,14 @@ fn namesakes(rna: &Cohort, dna: &Cohort) -> Vec<(usize, usize)> {
     pairs
 }
 
-/// Each sample's levels at the landmarks, centred and of unit length, so that dot products are correlations. What the
-/// `typical` samples share is taken out first, since it says nothing about who is who.
-fn fingerprints(landmarks: &Probes, cohort: &Cohort, typical: &[usize]) -> Vec<Vec<f32>> {
-    let capped = |level: f32| level.clamp(-GREATEST_LOG2, GREATEST_LOG2);
-    let levels = |sample: &Sample| grid::levels_at(landmarks, &sample.calls.segments).into_iter().map(capped).collect();
-    let all: Vec<Vec<f32>> = cohort.samples.iter().map(levels).collect();
-    let mean_at = |landmark: usize| stats::mean(typical.iter().map(|&sample| all[sample][landmark])) as f32;
-    let shared =
-        (0..landmarks.loci.len()).map(|at| if typical.len() < LEAST_TYPICAL { 0.0 } else { mean_at(at) }).collect_vec();
-    let fingerprint = |levels: &Vec<f32>| {
-        let own = levels.iter().zip(&shared).map(|(level, shared)| level - shared);
-        let centre = stats::mean(own.clone()) as f32;
-        let centred = own.map(|level| if level.is_nan() { 0.0 } else { level - centre }).collect_vec();
-        let length = dot(&centred, &centred).sqrt().max(1e-3) as f32;
-        centred.iter().map(|level| level / length).collect()
-    };
-    all.iter().map(fingerprint).collect()
+/// A sample's levels at the landmarks, centred and of unit length, so that dot products are correlations.
+fn fingerprint(landmarks: &Probes, sample: &Sample) -> Vec<f32> {
+    let levels = grid::levels_at(landmarks, &sample.calls.segments);
+    let levels = levels.iter().map(|level| level.clamp(-GREATEST_LOG2, GREATEST_LOG2));
+    let centre = stats::mean(levels.clone()) as f32;
+    let centred = levels.map(|level| if level.is_nan() { 0.0 } else { level - centre }).collect_vec();
+    let length = dot(&centred, &centred).sqrt().max(1e-3) as f32;
+    centred.iter().map(|level| level / length).collect()
 }
 
 /// Pairs the samples, and sets each one's RNA against all DNA.
@@ -120,9 +109,8 @@ pub(super) async fn pair_up(genes: &Probes, rna: &Cohort, dna: &Cohort, pool: &P
     let autosomal = genes.loci.iter().filter(|locus| locus.chromosome.is_autosome());
     let loci = autosomal.step_by(genes.loci.len().div_ceil(LANDMARKS).max(1)).copied().collect();
     let landmarks = Probes { loci, names: Vec::new() };
-    let (paired_rna, paired_dna): (Vec<usize>, Vec<usize>) = pairs.iter().copied().unzip();
-    let (all_rna, all_dna) = (fingerprints(&landmarks, rna, &paired_rna), fingerprints(&landmarks, dna, &paired_dna));
-    let item = |index: usize| (all_rna[paired_rna[index]].clone(), paired_dna[index]);
+    let all_dna = dna.samples.iter().map(|sample| fingerprint(&landmarks, sample)).collect_vec();
+    let item = |index: usize| (fingerprint(&landmarks, &rna.samples[pairs[index].0]), pairs[index].1);
     let fits = pool.map(&all_dna, pairs.len(), item, |all_dna, (rna, own)| {
         let others = all_dna.iter().map(|dna| dot(&rna, dna)).enumerate().filter(|(index, _)| *index != own);
         (dot(&rna, &all_dna[own]), others.max_by(|left, right| left.1.total_cmp(&right.1)))
