@@ -79,7 +79,7 @@ impl Zoning {
     }
 }
 
-/// A biased zone must stand out from the trend's ordinary ups and downs by this many standard deviations.
+/// A biased zone must stand out from the trend's ordinary ups and downs, and from noise, by this many standard deviations.
 const STANDING_OUT: f64 = 5.0;
 /// A gradient is looked for once the trend's standard deviation passes this share of the threshold.
 const UNEVEN: f64 = 1.0 / 3.0;
@@ -126,6 +126,8 @@ impl Landscape {
             Direction::Down => &[-1],
         };
         let room = search.largest_share * totals.iter().map(|total| total.spots).sum::<f64>();
+        let residuals = self.signal.iter().zip(&self.trend).map(|(signal, trend)| signal - trend);
+        let noise = if search.is_guarded { mad(residuals) } else { 0.0 };
         let mut verdicts = vec![0; nem::MOST_ZONES];
         // A patch in one direction shifts the reference for the other, so a second round leaves it out.
         for _ in 0..2 {
@@ -136,7 +138,7 @@ impl Landscape {
                     false => Total { sum: f64::from(sign) * total.sum, ..*total },
                 };
                 let oriented: Vec<Total> = totals.iter().zip(&earlier).map(oriented).collect();
-                raised_zones(&oriented, self.threshold, room).for_each(|zone| verdicts[zone] = sign);
+                raised_zones(&oriented, self.threshold, noise, room).for_each(|zone| verdicts[zone] = sign);
             }
         }
         Zoning { zones, verdicts }
@@ -155,7 +157,8 @@ struct Total {
 
 /// The paper's rule. The highest zones, up to `room` spots, are candidates, and the rest give the reference.
 /// A candidate is biased if it exceeds that by the threshold, or lies nearer to the biased zone above it.
-fn raised_zones(totals: &[Total], threshold: f64, mut room: f64) -> impl Iterator<Item = usize> {
+/// Given the `noise` of a spot, it must also exceed what chance gives a zone of its size.
+fn raised_zones(totals: &[Total], threshold: f64, noise: f64, mut room: f64) -> impl Iterator<Item = usize> {
     let mean = move |zone: usize| totals[zone].sum / totals[zone].spots;
     let mut order: Vec<usize> = (0..totals.len()).filter(|&zone| totals[zone].spots > 0.0).collect();
     order.sort_by(|&left, &right| mean(right).total_cmp(&mean(left)));
@@ -169,7 +172,8 @@ fn raised_zones(totals: &[Total], threshold: f64, mut room: f64) -> impl Iterato
     let mut needed = threshold;
     order.into_iter().take_while(move |&zone| {
         let excess = mean(zone) - reference;
-        excess > std::mem::replace(&mut needed, threshold.min(excess / 2.0))
+        let by_chance = STANDING_OUT * noise / totals[zone].spots.sqrt();
+        excess > std::mem::replace(&mut needed, threshold.min(excess / 2.0)).max(by_chance)
     })
 }
 
@@ -179,13 +183,14 @@ mod tests {
 
     fn raised(zones: &[(f64, f64)]) -> Vec<usize> {
         let totals: Vec<Total> = zones.iter().map(|&(spots, mean)| Total { spots, sum: spots * mean }).collect();
-        raised_zones(&totals, 0.15, 25.0).collect()
+        raised_zones(&totals, 0.15, 0.04, 25.0).collect()
     }
 
     #[test]
     fn the_rule_follows_the_paper() {
         assert_eq!(raised(&[(90.0, 0.0), (5.0, 0.5), (5.0, 0.2)]), [1, 2]);
         assert_eq!(raised(&[(90.0, 0.0), (10.0, 0.14)]), [0; 0], "below the threshold");
+        assert_eq!(raised(&[(99.0, 0.0), (1.0, 0.18)]), [0; 0], "too few spots for that noise");
         assert_eq!(raised(&[(70.0, 0.0), (30.0, 0.9)]), [0; 0], "too large to be local");
         assert_eq!(raised(&[(80.0, 0.0), (5.0, 0.2), (5.0, 0.11)]), [1, 2], "nearer to the biased zone");
         assert_eq!(raised(&[(80.0, 0.0), (5.0, 0.2), (5.0, 0.09), (0.0, 0.0)]), [1], "nearer to the reference");

@@ -84,7 +84,7 @@ pub(super) async fn calibrate(
     let found: Vec<Vec<bool>> = found.into_iter().collect::<Result<_>>()?;
 
     let by_zones = Calibration::ZONES.zip(found.chunks(marked.len()));
-    let trial = |((zones, by_slide), (step, beta)): ((usize, &[Vec<bool>]), (usize, f64))| {
+    let trial = |zones: usize, by_slide: &[Vec<bool>], (step, beta): (usize, f64)| {
         let missed = |truth: bool| {
             let slides = marked.iter().zip(by_slide);
             slides.filter(|((_, is_biased), found)| *is_biased == truth && found[step] != truth).count() as f64
@@ -96,7 +96,8 @@ pub(super) async fn calibrate(
             false_negatives: missed(true) / biased as f64,
         }
     };
-    let trials: Vec<Trial> = iproduct!(by_zones, betas().enumerate()).map(trial).collect();
+    let trials: Vec<Trial> =
+        iproduct!(by_zones, betas().enumerate()).map(|((zones, found), beta)| trial(zones, found, beta)).collect();
     let cost = |trial: &Trial| {
         let distance = trial.zones.abs_diff(in_force.zones) as f64 + 5.0 * (trial.beta - in_force.beta).abs();
         trial.false_positives + trial.false_negatives + 1e-9 * distance

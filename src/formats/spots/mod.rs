@@ -67,7 +67,7 @@ pub struct SpotFile {
 }
 
 enum Body {
-    Slides { scans: Vec<Scan>, format: Format, fields: Fields, build: Option<Build> },
+    Slides { scans: Vec<Scan>, format: Format, fields: Box<Fields>, build: Option<Build> },
     Clones(Scan),
     Targets(Targets),
     SpotTypes,
@@ -139,7 +139,7 @@ pub fn read(source: &dyn Source, hints: &Hints) -> Result<SpotFile> {
         None if fields.channels[..2].contains(&None) => return Ok(file(Body::Clones(scans.swap_remove(0)), notes)),
         _ => (),
     }
-    Ok(file(Body::Slides { scans, format, fields, build: builds::named_in(&preamble) }, notes))
+    Ok(file(Body::Slides { scans, format, fields: fields.into(), build: builds::named_in(&preamble) }, notes))
 }
 
 /// Joins the slides with the tables that describe them. `positions` places clones by name.

@@ -106,7 +106,7 @@ fn agilent_ratios_are_log10_in_the_scanners_layout_and_in_rs() {
     for text in [scanned, &rewritten] {
         assert!(!refusal(&[("us.txt", text)], &[]).answers.is_empty());
         let read = slides(&[("us.txt", text)], &[("test-dye", "cy5")]).unwrap();
-        assert_abs_diff_eq!(read.slides[0].log2[..], [0.0, 1.0, -1.0, 3.321928][..], epsilon = 1e-5);
+        assert_abs_diff_eq!(read.slides[0].log2[..], [0.0, 1.0, -1.0, std::f32::consts::LOG2_10][..], epsilon = 1e-5);
         assert_eq!(read.slides[0].is_flagged, [true, false, true, false]);
         assert_eq!(read.slides[0].clone_of, [None, Some(0), Some(1), None]);
         assert_eq!(read.build, Some(Build::Hg18));

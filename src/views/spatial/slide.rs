@@ -16,7 +16,7 @@ const PROFILE_HEIGHT: f64 = 150.0;
 const MOST_DOTS: usize = 12_000;
 const PROFILE_REACH: f64 = 2.0;
 const BIASED_INK: Ink = Ink::Caution;
-const SCREENED_INK: Ink = Ink::Series(2);
+const SCREENED_INK: Ink = Ink::Series(1);
 
 /// The signal, its trend, the zones and the bias side by side, above the spots along the genome.
 pub fn overview(normalized: &Arc<Normalized>, index: usize, genome: &Arc<Genome>) -> Plot {
