@@ -45,8 +45,12 @@ pub(super) fn bars(axis: &GenomeAxis, probes: &Probes, values: &[f32]) -> [Mark;
 
 /// A range about zero that holds all but the most extreme few values.
 pub(super) fn symmetric(title: &str, values: &[f32]) -> Axis {
-    let limit = 1.25 * crate::stats::quantile(values.iter().map(|value| value.abs()), 0.995).max(0.01);
-    Axis::new(title, -limit, limit)
+    let tick = (100.0 * crate::stats::quantile(values.iter().map(|value| value.abs()), 0.995)).ceil().max(1.0) / 100.0;
+    Axis::new(title, -1.25 * tick, 1.25 * tick).labelled([
+        (-tick, format!("−{tick}")),
+        (0.0, "0".into()),
+        (tick, tick.to_string()),
+    ])
 }
 
 /// The axis of one chromosome, for a panel of this share of the width.
