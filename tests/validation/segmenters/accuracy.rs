@@ -8,7 +8,7 @@ use rand::RngExt;
 
 use super::{breakpoints, fit, matched, matrix};
 
-const CANDIDATES: [Method; 4] = [Method::Pls, Method::Cbs, Method::Glad, Method::Cghseg];
+pub const CANDIDATES: [Method; 4] = [Method::Pls, Method::Cbs, Method::Glad, Method::Cghseg];
 /// A breakpoint this many probes from a true one has found it.
 const REACH: usize = 5;
 
