@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Chromosomes, Fit, LEAST_NOISE, Measured, Run, Segmenter, Tv, glad, summarise};
 use crate::base::words::{counted, thousands};
-use crate::base::{Note, Pool, Result, Settings};
+use crate::base::{Note, Packed, Pool, Result, Settings};
 use crate::genome::Genome;
 use crate::model::{Assay, DnaData, DnaSample, Estimate, Estimates, Failure, Method, Profile, Segment};
 use crate::stats::{median, successive_noise};
@@ -16,6 +16,9 @@ use crate::stats::{median, successive_noise};
 const FEWEST_VALUES: usize = 3;
 /// TV's automatic relevance threshold for DNA, as a log2 ratio: about half of one copy's step in a tumour.
 const TV_THRESHOLD: f64 = 0.2;
+/// Only the largest lambdas are used for DNA. Its changes are so strong that a stiffer one would mark the whole
+/// chromosome around them.
+const TV_LAMBDAS: usize = 2;
 /// TV's time grows with the square of a chromosome's probes, so they are averaged into this many bins at most.
 const MOST_TV_PROBES: usize = 2000;
 
@@ -23,7 +26,7 @@ const MOST_TV_PROBES: usize = 2000;
 #[derive(Serialize, Deserialize)]
 struct Task {
     chromosomes: Chromosomes,
-    values: Vec<f32>,
+    values: Packed,
 }
 
 /// Segments the samples that are ratios; those that are segments or calls already pass through.
@@ -46,7 +49,7 @@ pub async fn estimate_dna(
     if !ratios.is_empty() {
         let task = |index: usize| Task {
             chromosomes: Chromosomes::of(&ratios[index].probes),
-            values: ratios[index].values.clone(),
+            values: Packed(ratios[index].values.clone()),
         };
         fits = pool.map(&Segmenter::read(method, settings)?, ratios.len(), task, fit_ratios).await.into_iter();
         estimates.notes.extend(binning_note(method, &ratios));
@@ -68,7 +71,7 @@ pub async fn estimate_dna(
 
 /// The fit and the noise of one sample.
 fn fit_ratios(segmenter: &Segmenter, task: Task) -> Option<(Fit, f32)> {
-    let measured = Measured::new(&task.chromosomes, &task.values);
+    let measured = Measured::new(&task.chromosomes, &task.values.0);
     if measured.values.len() < FEWEST_VALUES {
         return None;
     }
@@ -82,13 +85,15 @@ fn fit_ratios(segmenter: &Segmenter, task: Task) -> Option<(Fit, f32)> {
 /// TV expects scores with unit variance about zero, so the ratios are put on that scale. Its levels stay on it.
 fn tv_on_ratios(tv: &Tv, measured: &Measured) -> Fit {
     let (centre, noise) = (median(&measured.values), successive_noise(&measured.values).max(LEAST_NOISE));
+    let lambdas = tv.lambdas();
+    let flexible = &lambdas[lambdas.len().saturating_sub(TV_LAMBDAS).max(1)..];
     measured.each_chromosome(|values| {
         let bin = values.len().div_ceil(MOST_TV_PROBES);
         let gain = (bin as f64).sqrt();
         let scores = values.chunks(bin).map(|bin| (crate::stats::mean(bin) - centre) * gain / noise).collect_vec();
         let tv = Tv { threshold: Some(gain * tv.threshold.unwrap_or(TV_THRESHOLD / noise)), ..*tv };
         let unbinned = |run: Run| Run { probes: run.probes.start * bin..values.len().min(run.probes.end * bin), ..run };
-        tv.segment(&scores).runs.into_iter().map(unbinned).collect()
+        tv.segment_by(flexible, &scores).runs.into_iter().map(unbinned).collect()
     })
 }
 

@@ -38,11 +38,16 @@ impl Tv {
 
     /// Segments one chromosome's scores. What never becomes relevant has level zero.
     pub(super) fn segment(&self, scores: &[f64]) -> Fit {
+        self.segment_by(&self.lambdas(), scores)
+    }
+
+    /// The same, with these lambdas in rising order.
+    pub(super) fn segment_by(&self, lambdas: &[f64], scores: &[f64]) -> Fit {
         let threshold = self.threshold.unwrap_or(USUAL_THRESHOLD);
         let sums = running_sums(scores.iter().copied());
         let mut programme = Programme::new(&sums);
         let (mut runs, mut unmarked) = (Vec::new(), Vec::from_iter(std::iter::once(0..scores.len())));
-        for lambda in self.lambdas() {
+        for &lambda in lambdas {
             for stretch in std::mem::take(&mut unmarked) {
                 let mut baseline_start = stretch.start;
                 for piece in programme.partition(&stretch, lambda) {
