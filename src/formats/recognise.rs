@@ -124,7 +124,8 @@ fn is_about_samples(table: &Table, layout: &Layout) -> bool {
 /// Reads a table in a role; `None` stands for measurements.
 pub fn read_table(table: &mut Table, layout: &Layout, role: Option<Kind>, hints: &Hints) -> Result<Vec<Part>> {
     let is_list = matches!(role, Some(Kind::Samples | Kind::SampleList)) && table.has_header;
-    if table.preview.is_empty() && !(is_list && hints.kind.is_some()) {
+    let is_sample_and_group = table.header.len() == 2 && !table.header.iter().any(|cell| columns::is_header_word(cell));
+    if table.preview.is_empty() && !(is_list && (hints.kind.is_some() || is_sample_and_group)) {
         let explanation = format!("It has no rows of data: it holds only {}.", layout::first_columns(table));
         let explanation = if table.header.is_empty() { "It holds only comments.".into() } else { explanation };
         return Ok(vec![Part::new(&table.file, Content::Unusable(explanation))]);

@@ -27,7 +27,9 @@ pub fn find(records: &[Record]) -> Top {
     // A header may lack its corner, and a first row of data its optional cells; a title has far fewer.
     let least = if usual <= 3 { typical.min(2) } else { (usual / 2).max(3) };
     let start = plain.iter().position(|&index| records[index].filled() >= least).unwrap_or(0);
-    let kinds = ColumnKinds::of(plain[start..].iter().skip(1).map(|&index| &records[index]));
+    // A lone row has no others to be compared with: it is data if it holds a number.
+    let later = &plain[(start + 1).min(plain.len() - 1)..];
+    let kinds = ColumnKinds::of(later.iter().map(|&index| &records[index]));
     let is_title = |pair: &[usize]| {
         let (row, next) = (&records[pair[0]], &records[pair[1]]);
         let has_fewer_words = header_words(row) < header_words(next);

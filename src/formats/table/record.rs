@@ -60,6 +60,7 @@ impl Record {
 pub(super) fn is_comment(text: &str) -> bool {
     text.trim_start().strip_prefix('#').is_some_and(|rest| {
         let is_name = rest.starts_with(|first: char| first.is_ascii_digit());
-        !is_name && !["N/A", "NAME?", "REF!", "VALUE!"].iter().any(|error| rest.starts_with(error))
+        const ERRORS: [&str; 9] = ["N/A", "NAME?", "REF!", "VALUE!", "DIV/0!", "NUM!", "NULL!", "SPILL!", "CALC!"];
+        !is_name && !ERRORS.iter().any(|error| rest.starts_with(error))
     })
 }

@@ -36,6 +36,7 @@ fn headers_that_are_short_absent_or_numbers() {
     assert_eq!(shown("S1\tS2\nA\t1\t2\nB\t3\t4\n").unwrap(), "|S1|S2/A|1|2/B|3|4");
     assert_eq!(shown("S1\nA\t1\nB\t3\n").unwrap(), "|S1/A|1/B|3");
     assert_eq!(shown("A\t1\nB\t3\n").unwrap(), "|/A|1/B|3");
+    assert_eq!(shown("id\tn\nA\t1\n#DIV/0!\t3\n").unwrap(), "id|n/A|1/#DIV/0!|3");
     assert_eq!(shown("gene\t101\t102\nA\t1\t2\nB\t3\t4\n").unwrap(), "gene|101|102/A|1|2/B|3|4");
     assert_eq!(shown("id,note,n\nA,\"two\nlines\",1\nB,5\" disc,2\n").unwrap(), "id|note|n/A|two lines|1/B|5\" disc|2");
 }

@@ -79,6 +79,14 @@ fn a_role_given_to_an_archive_reaches_only_its_measurements() {
 }
 
 #[test]
+fn a_file_of_one_line_is_data() {
+    let files = [("s", "T\t1\t1\t90000000\t50\t0.5"), ("b", "chr3\t10000000\t12000000\tlabel"), ("g", "T\tcells\n")];
+    let inputs = load(&files, &[]).unwrap();
+    assert_eq!(dna(&inputs), "T segments: 1:1-90000000=0.50");
+    assert_eq!((inputs.tracks[0].features[0].1.as_str(), inputs.sheet.info("T").group.as_str()), ("label", "cells"));
+}
+
+#[test]
 fn real_overlaps_and_unclear_scales_are_asked_about() {
     let overlapping = format!("{SEG}T\t1\t101\t200\t3\t2\n");
     assert!(problem(load(&[("s", &overlapping)], &[])).message.contains("lines 2 and 5 (T)"));
