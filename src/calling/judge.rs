@@ -16,6 +16,9 @@ const LEAST_COVERAGE: f64 = 0.2;
 const FEWEST_GENES: f64 = 4.0;
 /// In expression, a stretch of fewer genes needs more than its level to be called.
 const FEWEST_FOCAL_GENES: f64 = 8.0;
+/// So does one of fewer probes, on an array with more than this many on an arm.
+const FEWEST_DENSE_PROBES: f64 = 4.0;
+const DENSE_ARM: f64 = 2500.0;
 /// A stretch this far from the level of most of its arm is an event of its own, and no evidence about the arm.
 const OWN_EVENT: f64 = 0.25;
 /// About this share of arm changes take the whole chromosome.
@@ -82,7 +85,7 @@ impl<'a> Judge<'a> {
 
     /// The level at which a chromosome is neutral, on the method's scale.
     fn zero(&self, chromosome: Chromosome) -> f64 {
-        self.sample.baseline.level + if let Expected::At(level) = self.sex.expected(chromosome) { level } else { 0.0 }
+        self.sample.baseline.level + self.sex.expected(chromosome).zero()
     }
 
     fn segments(&self) -> Vec<Segment> {
@@ -155,9 +158,10 @@ impl<'a> Judge<'a> {
                 _ => (Call::Uncertain, gain.max(loss)),
             }
         };
-        let (call, confidence) = match (decide(0.0), self.sex.expected(locus.chromosome)) {
-            ((call, _), Expected::ZeroOr(other)) if decide(other).0 != call => (Call::Uncertain, 0.5),
-            (decision, _) => decision,
+        let (call, confidence) = match self.sex.expected(locus.chromosome).extremes().map(|shifts| shifts.map(decide)) {
+            Some([one, other]) if one.0 == other.0 => (one.0, one.1.min(other.1)),
+            Some(_) => (Call::Uncertain, 0.5),
+            None => decide(0.0),
         };
         let ceiling = if self.sample.baseline.doubt.is_some() { AMBIGUOUS_CONFIDENCE } else { 1.0 };
         let is_extreme = match call {
@@ -225,7 +229,12 @@ impl<'a> Judge<'a> {
 
     /// A few neighbouring genes can be switched together, or counted differently by another pipeline. Expression alone
     /// cannot tell that from a focal event, which is the likelier only at a known cancer gene.
+    /// Among another program's segments of a dense array, a few probes are mostly outliers.
     fn may_be_artefact(&self, stretch: &Stretch) -> bool {
+        if self.estimates.assay == Assay::Dna {
+            let is_dense = self.sample.estimate.profile.is_none() && self.sample.noise.arm_probes() > DENSE_ARM;
+            return is_dense && stretch.evidence.probes < FEWEST_DENSE_PROBES;
+        }
         let has_cancer_gene =
             || genes::within(self.estimates.genome.build, stretch.locus).iter().any(|gene| gene.is_cancer_gene);
         let is_short = stretch.evidence.probes < FEWEST_FOCAL_GENES && stretch.locus.chromosome != Chromosome::Y;

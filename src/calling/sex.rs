@@ -4,7 +4,7 @@ use super::Levelled;
 use super::stretches::level_of;
 use crate::genome::Chromosome;
 use crate::model::{SampleSheet, Sex, SexSigns};
-use crate::stats::median;
+use crate::stats::{mad, median};
 
 /// One X against two is 1 log2 unit, which arrays compress to half or less. A step of this much is not noise.
 const SEX_STEP: f64 = 0.25;
@@ -14,16 +14,44 @@ const SLIGHT: f64 = 0.1;
 const NO_Y: f64 = -0.7;
 /// This many samples of one sex show what the reference makes of that sex.
 const FEWEST_PEERS: usize = 3;
+/// A sample may lie this many of their standard deviations from them for no other reason.
+const PEER_MARGIN: f64 = 2.5;
 
 /// The level at which a chromosome is neutral, above the baseline.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Expected {
     /// This level.
     At(f64),
+    /// The first level, give or take the second. Only what holds throughout is called.
+    Around(f64, f64),
     /// Zero or this level, depending on a sex that is not known. Only what holds for both is called.
     ZeroOr(f64),
     /// None: the sample should not have this chromosome, or nothing tells its level.
     Absent,
+}
+
+impl Expected {
+    /// The level that is subtracted.
+    pub fn zero(self) -> f64 {
+        match self {
+            Self::At(level) | Self::Around(level, _) => level,
+            _ => 0.0,
+        }
+    }
+
+    /// The two furthest places where the neutral level could be, from [`Expected::zero`].
+    pub fn extremes(self) -> Option<[f64; 2]> {
+        match self {
+            Self::Around(_, margin) => Some([-margin, margin]),
+            Self::ZeroOr(level) => Some([0.0, level]),
+            _ => None,
+        }
+    }
+
+    /// For a Y at this level against a reference that may lack one. Its probes then scatter, each to its own level.
+    fn unknown_y(level: f64) -> Self {
+        if level.abs() < SLIGHT { Self::ZeroOr(level) } else { Self::Around(0.0, 100.0) }
+    }
 }
 
 /// How a sample's sex chromosomes are judged.
@@ -117,47 +145,41 @@ impl SexJudgement {
 
     /// The sex of the reference DNA is rarely recorded, so it is read from the samples of each sex.
     pub(super) fn of_dna(samples: &[SexLevels]) -> Vec<Self> {
-        let usual = |sex, level: fn(&SexLevels) -> f64| {
+        let usual = |sex, level: fn(&SexLevels) -> f64, direction: f64| {
             let peers = samples.iter().filter(|sample| sample.sex() == Some(sex));
             let levels: Vec<f64> = peers.map(level).filter(|level| !level.is_nan()).collect();
-            (levels.len() >= FEWEST_PEERS).then(|| median(levels))
+            // Against a reference of the other sex, or of both, the shift differs from batch to batch.
+            let expected = |usual: f64| match usual * direction > SLIGHT {
+                true => Expected::Around(usual, PEER_MARGIN * mad(&levels)),
+                false => Expected::At(0.0),
+            };
+            (levels.len() >= FEWEST_PEERS).then(|| expected(median(&levels)))
         };
-        // Only a reference of the other sex can shift X, and then in one direction: the rest is what tumours share.
-        let men_x = usual(Sex::Male, |sample| sample.x).map(|x| x.min(0.0));
-        let men_y = usual(Sex::Male, |sample| sample.y).map(|y| y.max(0.0));
-        let women_x = usual(Sex::Female, |sample| sample.x).map(|x| x.max(0.0));
+        // Another sex in the reference shifts each of these in one direction only: the rest is what tumours share.
+        let men_x = usual(Sex::Male, |sample| sample.x, -1.0);
+        let men_y = usual(Sex::Male, |sample| sample.y, 1.0);
+        let women_x = usual(Sex::Female, |sample| sample.x, 1.0);
         let judge = |sample: &SexLevels| {
             let SexLevels { stated, x, y } = *sample;
-            let (x_expected, y_expected) = match sample.sex() {
-                Some(Sex::Male) => (
-                    // No cell survives without an X, so a man's low X always comes from the reference.
-                    Expected::At(if x < -SLIGHT { x } else { men_x.unwrap_or(0.0) }),
-                    men_y.map_or(
-                        if y > 0.0 || x < -SLIGHT { Expected::ZeroOr(y) } else { Expected::At(0.0) },
-                        Expected::At,
-                    ),
-                ),
-                Some(Sex::Female) => (
-                    match women_x {
-                        Some(usual) => Expected::At(usual),
-                        None if x > 0.0 && y < NO_Y => Expected::At(x),
-                        None if x > 0.0 => Expected::ZeroOr(x),
-                        None => Expected::At(0.0),
-                    },
-                    Expected::Absent,
-                ),
-                None => (Expected::ZeroOr(x), Expected::ZeroOr(y)),
-            };
             let mismatch = match (stated, sample.shown()) {
                 (Some(Sex::Male), Some(Sex::Female)) => Some(MAN_WITH_TWO_X),
                 (Some(Sex::Female), Some(Sex::Male)) => Some(WOMAN_WITH_Y),
-                (Some(Sex::Male), _) if y - men_y.unwrap_or(0.0) < NO_Y => Some(MAN_WITHOUT_Y),
+                (Some(Sex::Male), _) if y - men_y.map_or(0.0, Expected::zero) < NO_Y => Some(MAN_WITHOUT_Y),
                 _ => None,
             };
-            match mismatch.filter(|&mismatch| mismatch != MAN_WITHOUT_Y) {
-                Some(_) => Self { sex: stated, x: Expected::ZeroOr(x), y: Expected::ZeroOr(y), mismatch },
-                None => Self { sex: sample.sex(), x: x_expected, y: y_expected, mismatch },
-            }
+            let is_in_doubt = mismatch.is_some_and(|mismatch| mismatch != MAN_WITHOUT_Y);
+            let (x, y) = match sample.sex().filter(|_| !is_in_doubt) {
+                // No cell survives without an X, so a man's low X always comes from the reference.
+                Some(Sex::Male) if x < -SLIGHT => (Expected::At(x), men_y.unwrap_or(Expected::unknown_y(y))),
+                Some(Sex::Male) if y > 0.0 => {
+                    (men_x.unwrap_or(Expected::At(0.0)), men_y.unwrap_or(Expected::unknown_y(y)))
+                }
+                Some(Sex::Male) => (men_x.unwrap_or(Expected::At(0.0)), men_y.unwrap_or(Expected::At(0.0))),
+                Some(Sex::Female) if x > 0.0 && y < NO_Y => (women_x.unwrap_or(Expected::At(x)), Expected::Absent),
+                Some(Sex::Female) => (women_x.unwrap_or(Expected::ZeroOr(x.max(0.0))), Expected::Absent),
+                None => (Expected::ZeroOr(x), Expected::unknown_y(y)),
+            };
+            Self { sex: sample.sex(), x, y, mismatch }
         };
         samples.iter().map(judge).collect()
     }

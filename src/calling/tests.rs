@@ -191,3 +191,15 @@ fn a_reference_that_does_not_fit_gives_no_call() {
     let calls = call_one(sample, Assay::Expression, None, &[]).unwrap();
     assert!(changes(&calls).is_empty() && calls.quality.warnings[0].contains("reference fits it badly"));
 }
+
+#[test]
+fn men_are_judged_against_the_scatter_of_their_peers() {
+    let mut estimates = Estimates::new(Arc::new(Genome::of(Build::Hg38)), Assay::Dna, None);
+    let man = |y| Arc::new(karyotype(&[(&[X], -0.5), (&[Y], y)], 0.0));
+    estimates.samples.extend([0.7, 1.0, 1.2, 1.5, 1.9].map(man));
+    let cohort =
+        pollster::block_on(call(&Arc::new(estimates), &Arc::default(), &Settings::default(), &Pool::default()));
+    for Sample { calls, .. } in cohort.unwrap().samples {
+        assert_eq!((calls.quality.sex, changes(&calls)), (Some(Sex::Male), vec![]));
+    }
+}

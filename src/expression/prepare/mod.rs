@@ -123,11 +123,8 @@ fn require_genes(count: usize, state: &str) -> Result<()> {
 }
 
 fn emptiness(values: &[f32]) -> Option<&'static str> {
-    let known = || values.iter().filter(|value| !value.is_nan());
-    match known().count() {
-        count if count < FEWEST_GENES => Some("Nearly all its values are missing or zero."),
-        _ => known().all_equal().then_some("All its values are the same."),
-    }
+    let known = values.iter().filter(|value| !value.is_nan()).count();
+    (known < FEWEST_GENES).then_some("Nearly all its values are missing, zero or the same.")
 }
 
 /// The genes that rise above noise in a third of the samples, or in a tenth on Y, which only men have.

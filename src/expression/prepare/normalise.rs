@@ -1,5 +1,6 @@
 //! Brings one sample to log2 units. No other sample has a say, so a result does not depend on the batch.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Scale;
@@ -29,12 +30,15 @@ impl Normaliser {
     }
 
     /// One value for each gene, from the genes' rows in turn: log2(per million + 1), or a log2 ratio with a median of
-    /// zero. All are NaN if the sample holds nothing.
+    /// zero. All are NaN if the sample holds nothing, or the same value throughout.
     pub fn sample(&self, Packed(mut rows): Packed) -> Packed {
         rows.iter_mut().filter(|value| value.is_infinite()).for_each(|value| {
             // The logarithm of zero is a real measurement.
             *value = if *value < 0.0 && !self.scale.is_centred() { -100.0 } else { f32::NAN };
         });
+        if rows.iter().filter(|value| !value.is_nan()).all_equal() {
+            rows.fill(f32::NAN);
+        }
         Packed(if self.scale.is_centred() { self.ratios(rows) } else { self.levels(rows) })
     }
 
