@@ -27,6 +27,8 @@ const WHOLE_CHROMOSOME_SHARE: f64 = 0.4;
 const EXCLUDED_CHANGE: f64 = 0.45;
 /// How probable no change must be for a stretch to be neutral.
 const NEUTRAL_CONFIDENCE: f64 = 0.75;
+/// Tumours differ in how fully they silence and compensate X, whatever its copy number.
+const INACTIVATION_ERROR: f64 = 0.13;
 /// No call is surer than the baseline that it is measured from.
 const AMBIGUOUS_CONFIDENCE: f32 = 0.7;
 
@@ -128,8 +130,12 @@ impl<'a> Judge<'a> {
     fn likelihood(&self, locus: Locus, evidence: Evidence, shift: f64) -> Odds {
         let level = evidence.level() - self.zero(locus.chromosome) - shift;
         let least_change = if self.estimates.assay == Assay::Statuses { 0.5 } else { self.calling.least_change };
-        let noise = &self.sample.noise;
-        Odds::likelihood(level, noise.error(evidence), noise.calibration.tail_freedom, least_change)
+        Odds::likelihood(level, self.error(locus, evidence), self.sample.noise.calibration.tail_freedom, least_change)
+    }
+
+    fn error(&self, locus: Locus, evidence: Evidence) -> f64 {
+        let is_expressed_x = self.estimates.assay == Assay::Expression && locus.chromosome == Chromosome::X;
+        libm::hypot(self.sample.noise.error(evidence), if is_expressed_x { INACTIVATION_ERROR } else { 0.0 })
     }
 
     fn verdict(&self, locus: Locus, evidence: Option<Evidence>, prior: Odds) -> Verdict {
@@ -145,7 +151,7 @@ impl<'a> Judge<'a> {
                 is_extreme: false,
             };
         };
-        let (level, error) = (evidence.level() - self.zero(locus.chromosome), self.sample.noise.error(evidence));
+        let (level, error) = (evidence.level() - self.zero(locus.chromosome), self.error(locus, evidence));
         let decide = |shift: f64| {
             let Odds { loss, neutral, gain } = self.likelihood(locus, evidence, shift).given(prior);
             let (size, least_change) = ((level - shift).abs(), self.calling.least_change);
