@@ -50,7 +50,9 @@ def log_levels(sources: Sources) -> tuple[pd.Series, pd.DataFrame, pd.DataFrame]
 
 def ensembl_features(sources: Sources) -> pd.DataFrame:
     """Position, GC content and transcript lengths, from an export of Ensembl's BioMart."""
-    unpacked = subprocess.run(["dpkg-deb", "--fsys-tarfile", sources.package("cnvkit")], capture_output=True, check=True)
+    unpacked = subprocess.run(
+        ["dpkg-deb", "--fsys-tarfile", sources.package("cnvkit")], capture_output=True, check=True
+    )
     with tarfile.open(fileobj=io.BytesIO(unpacked.stdout)) as archive:
         file = archive.extractfile("./usr/share/doc/cnvkit/examples/data/ensembl-gene-info.hg38.tsv")
         names = ["id", "gc", "chromosome", "start", "end", "symbol", "entrez", "length", "support"]

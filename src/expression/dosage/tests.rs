@@ -127,6 +127,9 @@ fn y_is_measured_against_men_whatever_the_share_of_women() {
     let samples = simulation.run(0..10, Reference::Atlas).unwrap().samples;
     assert_levels(&samples[0], &[(y, -4.0)]);
     assert_levels(&samples[9], &[(y, 0.0)]);
+
+    simulation.change(9..10, y, 2.0);
+    assert_levels(&simulation.run(9..10, Reference::Atlas).unwrap().samples[0], &[(y, 0.0)]);
 }
 
 #[test]

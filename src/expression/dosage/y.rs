@@ -21,7 +21,7 @@ const COHORT_ERROR: f32 = 0.3;
 pub struct MaleLevels {
     /// NaN where unknown.
     pub levels: Vec<f32>,
-    error: f32,
+    is_from_atlas: bool,
 }
 
 fn relative(genes: &Genes, values: &[f32]) -> Vec<f32> {
@@ -34,7 +34,7 @@ impl MaleLevels {
     pub fn learn(genes: &Genes, samples: &[&[f32]]) -> Self {
         let level = |row: Option<usize>| row.filter(|_| genes.background.is_some()).map(|row| Atlas::get().level(row));
         let in_atlas = genes.atlas_rows().into_iter().map(|row| level(row).unwrap_or(f32::NAN)).collect_vec();
-        let in_atlas = Self { levels: relative(genes, &in_atlas), error: ATLAS_ERROR };
+        let in_atlas = Self { levels: relative(genes, &in_atlas), is_from_atlas: true };
         let top = relative(genes, &genes.levels);
         let samples = samples.iter().map(|values| relative(genes, values)).collect_vec();
         let gap = |values: &[f32], levels: &[f32]| median(izip!(values, levels).map(|(x, y)| x - y)) as f32;
@@ -45,18 +45,20 @@ impl MaleLevels {
             return in_atlas;
         }
         let levels = (0..top.len()).map(|gene| median(men.iter().map(|values| values[gene])) as f32).collect();
-        Self { levels, error: COHORT_ERROR }
+        Self { levels, is_from_atlas: false }
     }
 
     /// A sample's log2 ratios on Y, and their segment if there are any.
     pub fn measure(&self, genes: &Genes, values: &[f32]) -> (Vec<f32>, Option<Segment>) {
         let ratios = izip!(relative(genes, values), &self.levels).map(|(value, level)| value - level).collect_vec();
         let probes = ratios.iter().filter(|ratio| !ratio.is_nan()).count() as u32;
+        // Tissue and protocol can raise these few genes fourfold above the atlas, so it cannot show a gain.
+        let (most, error) = if self.is_from_atlas { (0.0, ATLAS_ERROR) } else { (f32::INFINITY, COHORT_ERROR) };
         let segment = (probes >= 3).then(|| Segment {
             locus: genes.probes.span(genes.layout.genes()..values.len()),
             probes,
-            log2: median(&ratios) as f32,
-            error: self.error,
+            log2: (median(&ratios) as f32).min(most),
+            error,
         });
         (ratios, segment)
     }
