@@ -30,7 +30,8 @@ export function renderExports(viewer: Viewer): void {
       "Coded samples; no file names, sheet text, notes or inputs",
     ),
     item({ type: "code-key" }, "Key to the codes", "For you to keep, never to share"),
-    summary?.has_reference && item({ type: "reference" }, "Reference", "Judge later patients against these normals"),
+    summary?.has_reference &&
+      item({ type: "reference" }, "Reference", "Judge later patients against what these samples taught"),
   );
   for (const id of ["download", "open-exports"]) part<HTMLButtonElement>(id).disabled = !summary;
   part("download").onclick = () => download(viewer, { type: "results" });
