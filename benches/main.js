@@ -88,6 +88,14 @@ async function singleSteps() {
     "one loess in R",
     await peer("steps.R", "loess", slide),
   );
+  await compare(
+    "pls, 500,000 probes",
+    [probes],
+    {},
+    "Segmenting",
+    "CNVkit, haar",
+    await peer("cnvkit_haar.py", probes),
+  );
   const cohort = [inputs.expression(dataFolder, 100), inputs.sheet(100)];
   await compare("reading 100 samples", cohort, {}, "Reading", "read.delim", await peer("steps.R", "read", cohort[0]));
   await compare(
