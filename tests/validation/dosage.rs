@@ -1,6 +1,6 @@
 //! The accuracy of the default method for expression. `docs/accuracy.md` carries these figures.
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use karyolens::stats::{mean, median};
 
 use crate::scoring::{Profiles, Truth};
@@ -52,7 +52,7 @@ fn errors(cohort: &str, truth: &mut Truth) -> ([f64; 3], Profiles) {
 #[test]
 fn rectal_cancers_follow_their_dna() {
     let (errors, _) = errors("tcga_read", &mut Truth::read("tcga_read"));
-    assert!(izip!(errors, [0.07, 0.07, 0.10]).all(|(error, limit)| error <= limit), "{errors:?}");
+    assert!(errors.iter().all(|&error| error <= 0.07), "{errors:?}");
 }
 
 #[test]
