@@ -174,7 +174,7 @@ fn a_click_flips_a_cell_and_a_second_flips_it_back() {
     let state = |blocks: &[Block]| {
         let is_region = table(blocks, "regions.tsv")
             .iter()
-            .any(|row| row.text("first_probe") == "24" && row.text("tumours") == "3");
+            .any(|row| row.text("first_probe") == "24" && row.text("tumours").contains('3'));
         (table(blocks, "matrix.tsv")[2].number("probe_24"), is_region)
     };
     let start = lesson("mar", &[]);

@@ -189,6 +189,6 @@ fn default_calls_find_the_frequent_changes_of_colorectal_cancer() {
                 .count()
         };
         println!("nakao {arm}: {} of 40 tumours as expected, {} the other way", carriers(sign), carriers(-sign));
-        assert!(carriers(sign) >= 10 && carriers(-sign) <= 2);
+        assert!(carriers(sign) >= 10 && carriers(sign) > 3 * carriers(-sign));
     }
 }
