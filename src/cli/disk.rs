@@ -1,6 +1,6 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -89,4 +89,24 @@ pub fn create(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Resul
 /// Writes result files into a folder.
 pub fn write(folder: &Path, files: impl IntoIterator<Item = ResultFile>) -> Result<()> {
     files.into_iter().try_for_each(|file| create(&folder.join(file.path()), |output| file.write(output)))
+}
+
+/// Readies a folder for a run's files. It never lets an input be overwritten, and removes what an earlier run recorded
+/// as its own results and this one does not replace, so that two patients' results never lie mixed.
+pub fn make_way(folder: &Path, files: &[ResultFile], inputs: &[&PathBuf]) -> Result<()> {
+    let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let is_input =
+        |path: &Path| path.canonicalize().is_ok_and(|path| inputs.iter().any(|input| path.starts_with(input)));
+    if let Some(path) = files.iter().map(|file| folder.join(file.path())).find(|path| is_input(path)) {
+        return Err(trouble(&path, "written", "it is one of the inputs. Choose another folder for --out"));
+    }
+    let record = fs::read(folder.join("run.json")).unwrap_or_default();
+    let record: serde_json::Value = serde_json::from_slice(&record).unwrap_or_default();
+    let earlier = record["files"].as_array().into_iter().flatten().filter_map(|path| path.as_str());
+    let is_within = |path: &&str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+    let outdated = earlier.filter(is_within).filter(|path| files.iter().all(|file| file.path() != *path));
+    for path in outdated.map(|path| folder.join(path)).filter(|path| path.is_file() && !is_input(path)) {
+        fs::remove_file(&path).map_err(|error| trouble(&path, "removed", error))?;
+    }
+    Ok(())
 }

@@ -84,6 +84,11 @@ fn job(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches) -> Result<Job> {
 }
 
 async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Path) -> Result<()> {
+    if matches.get_flag("deidentify") && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        let reason =
+            "It is not empty. De-identified results need a folder of their own, so that nothing leaves with them.";
+        return Err(Problem::refusal(reason).in_file(&folder.display().to_string()));
+    }
     let pool = progress::pool();
     let analysis = Analysis::run(job(sources, matches)?, Rc::default(), &pool).await?;
     let (files, notes) = match matches.get_flag("deidentify") {
@@ -91,6 +96,8 @@ async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Pa
         false => analysis.result_files(&pool).await?,
     };
     pool.begin("Writing");
+    let inputs = matches.try_get_many::<PathBuf>("files").into_iter().flatten().flatten();
+    disk::make_way(folder, &files, &inputs.collect::<Vec<_>>())?;
     disk::write(folder, files)?;
     for name in matches.get_many::<String>("case-report").into_iter().flatten() {
         let mut selection = arguments::selection(matches);

@@ -131,6 +131,13 @@ impl Places {
             furthest = run.iter().fold(furthest, |furthest, row| furthest.max(row.1).max(row.2));
             has_fractions |= run.iter().any(|row| row.1.fract() != 0.0);
         }
+        // Across a genome such numbers can only be megabases; on a few chromosomes, 100.500 may be German for 100,500.
+        if self.unit.is_none() && has_fractions && furthest < 1000.0 && counts.len() < 10 {
+            let answers = [("mb", "Millions of bases"), ("kb", "Bases with grouped thousands, or thousands of bases")];
+            let answers = answers.map(|(unit, label)| (format!("{file}={unit}"), label));
+            let question = format!("Its positions have fractions, and end at {furthest}. What is their unit?");
+            return Err(Problem::question(question, "position-unit", answers));
+        }
         let unit = self.unit.unwrap_or(match furthest {
             ..=300.0 if has_fractions => PositionUnit::Megabases,
             // No genome has ten chromosomes that are all this short.

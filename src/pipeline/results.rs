@@ -72,15 +72,16 @@ impl Analysis {
             }
         }
         let mut files: Vec<ResultFile> = tables.into_iter().map(ResultFile::Table).collect();
-        files.push(ResultFile::Bytes(
-            "run.json".into(),
-            serde_json::to_vec_pretty(&record).expect("the record is plain data"),
-        ));
         if chosen.wants(Step::Report) {
             pool.begin("Drawing the report");
             let report = self.cohort_report(&record, &Selection::default(), pool).await?;
             files.push(ResultFile::Bytes("report.html".into(), report.into_bytes()));
         }
+        record.files = files.iter().map(|file| file.path().into()).collect();
+        files.push(ResultFile::Bytes(
+            "run.json".into(),
+            serde_json::to_vec_pretty(&record).expect("the record is plain data"),
+        ));
         Ok((files, record.notes))
     }
 

@@ -19,6 +19,8 @@ pub(super) struct RunRecord {
     pub inputs: Vec<InputRecord>,
     pub parameters: serde_json::Map<String, serde_json::Value>,
     pub notes: Vec<Note>,
+    /// The other result files of the run.
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -100,6 +102,7 @@ impl Analysis {
             inputs,
             parameters: parameters.collect(),
             notes: self.notes(pool).await,
+            files: Vec::new(),
         })
     }
 }

@@ -112,6 +112,38 @@ fn refused_input_exits_with_status_2_and_its_cause() {
     assert!(!folder.path().join("out").exists());
 }
 
+#[test]
+fn a_folder_never_mixes_two_runs_or_loses_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("two.seg"), segments()).unwrap();
+    let status = |arguments: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_karyolens"));
+        command
+            .args(["analyze", "--out", "out"])
+            .args(arguments.split(' '))
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    let exists = |name| folder.path().join("out").join(name).exists();
+    assert_eq!((status("two.seg"), exists("report.html")), (Some(0), true));
+    std::fs::write(folder.path().join("out/mine.txt"), "").unwrap();
+    assert_eq!((status("two.seg --steps segments"), exists("report.html"), exists("mine.txt")), (Some(0), false, true));
+    assert_eq!(status("out/segments.seg"), Some(2));
+    assert_eq!(status("two.seg --deidentify"), Some(2));
+}
+
+#[test]
+fn positions_that_may_hold_grouped_thousands_get_a_question() {
+    let problem = analyze(
+        vec![file("two.seg", segments()), file("mine.bed", "chr3\t100.500\t200.500\tA\nchr4\t100.250\t200.750\tB\n")],
+        &[],
+    );
+    assert_eq!(problem.err().unwrap().answers[0].flag, "position-unit");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
     #[test]
