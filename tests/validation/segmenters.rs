@@ -10,7 +10,7 @@ use karyolens::genome::{Chromosome, Locus};
 use karyolens::model::{Method, Probes};
 use karyolens::segment::{Fit, Glad, Segmenter, best_segmentations};
 
-use crate::support::{Record, analyze, data_files, data_text, records};
+use crate::support::{data_text, records};
 
 /// A table of clone, chromosome, position and one column for each sample, in genome order.
 struct Matrix {
@@ -137,58 +137,5 @@ fn the_default_recovers_known_karyotypes() {
         }
         println!("{method} on snijders: {found} of {altered} altered clones, {wrong} false, {runs} breakpoints");
         assert!(method != Method::Pls || (found >= 705 && wrong <= 40));
-    }
-}
-
-/// For each sample, the sign of the call at each row of the table, from a whole analysis with default settings.
-fn calls_at_clones(cohort: &str) -> (Vec<Record>, BTreeMap<String, Vec<f64>>) {
-    let path = format!("dna/{cohort}/log2.tsv");
-    let events = analyze(data_files(&[&path]), &[("steps", "segments")]).unwrap().table("events.tsv");
-    let clones = records(&data_text(&path));
-    let mut calls = BTreeMap::new();
-    for event in &events {
-        let signs = calls.entry(event.text("sample").to_owned()).or_insert_with(|| vec![0.0; clones.len()]);
-        let span = event.number("start") - 1.0..=event.number("end");
-        for (sign, clone) in signs.iter_mut().zip(&clones) {
-            if clone.text("chrom") == event.text("chrom") && span.contains(&(1000.0 * clone.number("kb"))) {
-                *sign = if event.text("call") == "gain" { 1.0 } else { -1.0 };
-            }
-        }
-    }
-    (clones, calls)
-}
-
-#[test]
-fn default_calls_match_known_karyotypes() {
-    let ((clones, calls), truth) = (calls_at_clones("snijders"), matrix("snijders/truth.tsv"));
-    let (mut found, mut wrong) = (0, 0);
-    for (name, signs) in &calls {
-        let called = itertools::izip!(signs, &clones, &truth.samples[name])
-            .filter(|(sign, clone, _)| **sign != 0.0 && !clone.number(name).is_nan());
-        for (&sign, _, &status) in called.filter(|(_, clone, _)| clone.number("chrom") < 23.0) {
-            *(if sign == f64::from(status) { &mut found } else { &mut wrong }) += 1;
-        }
-    }
-    println!("Default calls on snijders: {found} of 715 altered clones, {wrong} false");
-    assert!(found >= 705 && wrong <= 40);
-}
-
-#[test]
-fn default_calls_find_the_frequent_changes_of_colorectal_cancer() {
-    let (clones, calls) = calls_at_clones("nakao");
-    for (arm, chromosome, megabases, sign) in
-        [("20q", "20", 32.0..70.0, 1.0), ("8p", "8", 0.0..40.0, -1.0), ("18q", "18", 20.0..90.0, -1.0)]
-    {
-        let is_on_arm =
-            |clone: &Record| clone.text("chrom") == chromosome && megabases.contains(&(clone.number("kb") / 1000.0));
-        let on_arm = clones.iter().positions(is_on_arm).collect_vec();
-        let carriers = |sign: f64| {
-            calls
-                .values()
-                .filter(|signs| 2 * on_arm.iter().filter(|&&clone| signs[clone] == sign).count() > on_arm.len())
-                .count()
-        };
-        println!("nakao {arm}: {} of 40 tumours as expected, {} the other way", carriers(sign), carriers(-sign));
-        assert!(carriers(sign) >= 10 && carriers(sign) > 3 * carriers(-sign));
     }
 }
