@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::ziggurat::{Event, EventFrequencies};
-use super::{GisticParameters, SCORE_UNIT, Scored, arms};
+use super::{GisticParameters, SCORE_UNIT, Scored, arms, clusters};
 use crate::model::{Assay, Sample};
 use crate::recurrence::markers::{Markers, Step, by_chromosome};
 
@@ -45,7 +45,7 @@ impl Events {
                 all.into_iter().partition(|event| event.arms < parameters.focal_length);
             let focal = focal
                 .into_iter()
-                .filter(|event| assay != Assay::Expression || is_called(markers, case, event))
+                .filter(|event| assay != Assay::Expression || clusters::is_credible(markers, cases, case, event))
                 .collect_vec();
             for (sign, scored) in [1, -1].into_iter().zip(&mut events.focal) {
                 let counts = |event: &&Event| {
@@ -59,14 +59,6 @@ impl Events {
         }
         events
     }
-}
-
-/// Whether most of an event lies in confident calls of its own direction, as one from expression must.
-fn is_called(markers: &Markers, sample: &Sample, event: &Event) -> bool {
-    let locus = markers.probes.span(event.markers.clone());
-    let agreeing =
-        sample.events_in(locus).iter().filter(|verdict| f64::from(verdict.call.sign()) * event.amplitude > 0.0);
-    2 * agreeing.map(|verdict| verdict.locus.overlap(locus)).sum::<u64>() > locus.length()
 }
 
 fn score(event: &Event, broad: &[Event], least_depth: f64) -> Scored {

@@ -2,6 +2,7 @@
 //! arms that are gained or lost more often than their size predicts.
 
 mod arms;
+mod clusters;
 mod events;
 mod landscape;
 mod limits;
@@ -227,7 +228,8 @@ fn caveats(cohort: &Cohort) -> impl Iterator<Item = Note> {
         Assay::Statuses => Some(Note::new("Amplitude", "Calls have no amplitude, so each counts as one copy.")),
         Assay::Expression => Some(Note::new(
             "From expression",
-            "An event counts only if it is a confident call, clear of its sample's noise. Confirm a peak in DNA before relying on it.",
+            "An event counts only if it stands clear of its sample's noise and of its genes' usual variation. \
+             Confirm a peak in DNA before relying on it.",
         )),
     };
     lacks_arms.then(|| Note::warning("Arms", arms).changed_by("genome")).into_iter().chain(assay)

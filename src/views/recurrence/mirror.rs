@@ -46,7 +46,7 @@ pub(super) fn name(genome: &Genome, region: Locus, top: Locus) -> String {
     let targets = within.iter().filter(|gene| gene.is_copy_number_target && within.len() <= MOST_GENES);
     let nearest = targets.sorted_by_key(|gene| gene.locus.middle().abs_diff(top.middle())).take(2);
     let symbols = nearest.map(|gene| gene.symbol).join("/");
-    if symbols.is_empty() { band_name(genome, top) } else { symbols }
+    [symbols, genome.band_name(top)].into_iter().find(|name| !name.is_empty()).unwrap_or_else(|| band_name(genome, top))
 }
 
 /// The height of the highest bar on one side over a stretch of the axis.
@@ -80,7 +80,7 @@ pub(super) fn with_labels<T>(
             let is_apart = |other: &[f64; 3]| {
                 (other[0] - middle).abs() > other[2] + half || (other[1] - side * height).abs() >= 0.95 * line
             };
-            *height < (limit - line / 2.0).min(tip.abs() + 3.0 * line) && placed.iter().all(is_apart)
+            *height < (limit - line / 2.0).min(tip.abs() + 4.5 * line) && placed.iter().all(is_apart)
         };
         let Some(height) = [0.7, 1.7].map(|lines| floor + lines * line).into_iter().find(is_free) else { continue };
         let through = vec![(x, tip), (x, side * (height - line / 2.0))];
