@@ -102,6 +102,10 @@ impl Analysis {
         self.cohorts.iter().map(|cohort| &cohort.value)
     }
 
+    pub(super) fn has_several_samples(&self) -> bool {
+        self.cohorts.iter().any(|cohort| cohort.samples.len() > 1)
+    }
+
     /// The same samples under another method, to lay over them.
     pub(super) async fn under_method(&self, side: usize, method: Method, pool: &Pool) -> Result<Arc<Cohort>> {
         let steps = Steps { job: &self.job, cache: &self.cache, pool };
@@ -148,7 +152,7 @@ impl Analysis {
         reading.extend(self.expression.iter().flat_map(|_| expression::preparation_parameters()));
         reading.iter_mut().flat_map(|group| &mut group.parameters).for_each(|parameter| parameter.is_advanced = true);
         stages.push(reading);
-        stages.push(catalogue::cohort_parameters());
+        stages.extend(self.has_several_samples().then(catalogue::cohort_parameters));
         stages.extend((self.cohorts.len() > 1).then(crate::paired::parameters));
         stages.push(vec![CaseParameters::group()]);
         stages.into_iter().flatten().unique_by(|group| group.parameters[0].flag).collect()

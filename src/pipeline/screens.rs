@@ -50,12 +50,11 @@ impl Screen {
 impl Analysis {
     /// The views that apply to this input.
     pub fn screens(&self) -> Vec<Screen> {
-        let has_several = self.cohorts.iter().any(|cohort| cohort.samples.len() > 1);
         let applies = |screen: &Screen| match screen {
             Screen::Case => true,
             Screen::Slides => self.slides.is_some(),
             Screen::Paired => self.cohorts.len() > 1,
-            _ => has_several,
+            _ => self.has_several_samples(),
         };
         Screen::ALL.iter().copied().filter(applies).collect()
     }

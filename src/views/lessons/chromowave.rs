@@ -59,7 +59,7 @@ pub(super) fn lesson(mut controls: Controls) -> Vec<Block> {
     }
     let truth = controls.shows_truth.then_some(truth);
     let tracks = Tracks { probes: tissue.probes.clone(), y: Axis::new("log2 per loading", -0.65, 0.65), truth, panels };
-    let caption = "Dots show how far the first pattern moves each gene; the dark line is the pattern after cleaning.";
+    let caption = "Dots show how far the first pattern moves each gene; the estimate is the pattern after cleaning.";
     blocks.extend([controls.row(), tracks.plot("patterns", "The first pattern", caption), text(DENOISING)]);
     blocks.push(loadings_plot(loadings, controls.shows_truth));
     blocks.extend(exercises([

@@ -58,7 +58,7 @@ pub(super) async fn lesson(mut controls: Controls<'_>) -> Result<Vec<Block>> {
     let smoothed = Tracks { probes: tissue.probes.clone(), y: Axis::new("log2 ratio", -1.5, 1.5), truth, panels };
     blocks.extend([
         controls.row(),
-        smoothed.plot("smoothed", "The tumour against its background", "Dots are genes; the dark line is their running average. The distance is the root mean square of its errors."),
+        smoothed.plot("smoothed", "The tumour against its background", "Dots are genes; the estimate is their running average. The distance is the root mean square of its errors."),
         raw.plot("raw", "The same tumour with nothing subtracted", "Can you see the gain and the loss?"),
         text(BACKGROUND),
     ]);

@@ -70,7 +70,7 @@ fn pictures(examined: Examined, shows_truth: bool) -> Block {
     let grid = slide.grid;
     let paint = |columns, values: Vec<f32>| Raster::diverging(columns, values, COLOUR_LIMIT);
     let mut verdict = image("Thrown away", grid, &slide.log2, paint);
-    let mut caption = format!("The dark outline holds the {} spots that MANOR throws away.", zoning.biased_spots());
+    let mut caption = format!("The thin outline holds the {} spots that MANOR throws away.", zoning.biased_spots());
     if shows_truth {
         let stained = is_biased.iter().positions(|&is_biased| is_biased).collect_vec();
         let caught = stained.iter().filter(|&&spot| zoning.is_biased(spot)).count();

@@ -15,20 +15,20 @@ use controls::Controls;
 
 use crate::base::{Note, Pool};
 use crate::plot::Ink;
-use crate::present::{Block, Picker, Selection};
+use crate::present::{Block, Selection};
 
 /// The key of the lesson being shown. Every key that a lesson reads starts with it, so the page can share just those.
 pub const LESSON: &str = "lesson";
 
-/// Every lesson as `(name, title)`.
+/// Every lesson as `(name, subject)`.
 pub const LESSONS: &[(&str, &str)] = &[
-    ("tv", "Finding a faint region: TV segmentation"),
-    ("roc", "Comparing segmenters: ROC curves and breakpoint maps"),
-    ("expressogram", "Smoothing against a background: Expressogram"),
-    ("dosage", "Telling copy number from co-expression: dosage"),
-    ("chromowave", "Patterns across a cohort: CHROMOWAVE"),
-    ("mar", "Where alterations overlap: MAR and CMAR"),
-    ("manor", "Stains on a slide: MANOR"),
+    ("tv", "TV segmentation"),
+    ("roc", "Comparing segmenters"),
+    ("expressogram", "Expressogram"),
+    ("dosage", "Dosage"),
+    ("chromowave", "CHROMOWAVE"),
+    ("mar", "MAR and CMAR"),
+    ("manor", "MANOR"),
 ];
 
 /// The colour of the truth in every figure.
@@ -36,20 +36,20 @@ const TRUTH: Ink = Ink::Series(0);
 
 /// The picked lesson, else the first, recomputed for its sliders.
 pub async fn blocks(selection: &Selection, pool: &Pool) -> Vec<Block> {
-    let menu = Picker::menu(selection, LESSON, "Lesson", LESSONS.iter().copied());
-    let (name, title) = LESSONS.iter().copied().find(|(name, _)| *name == menu.value).unwrap_or(LESSONS[0]);
+    let (name, _) =
+        LESSONS.iter().copied().find(|(name, _)| Some(*name) == selection.get(LESSON)).unwrap_or(LESSONS[0]);
     let controls = Controls::new(selection, name);
-    let lesson = match name {
-        "roc" => roc::lesson(controls, pool).await,
-        "expressogram" => expressogram::lesson(controls).await,
-        "dosage" => dosage::lesson(controls).await,
-        "chromowave" => Ok(chromowave::lesson(controls)),
-        "mar" => Ok(mar::lesson(controls)),
-        "manor" => Ok(manor::lesson(controls)),
-        _ => tv::lesson(controls),
+    let (title, lesson) = match name {
+        "roc" => ("ROC curves and breakpoint maps", roc::lesson(controls, pool).await),
+        "expressogram" => ("Smoothing against a background", expressogram::lesson(controls).await),
+        "dosage" => ("Telling copy number from co-expression", dosage::lesson(controls).await),
+        "chromowave" => ("Patterns across a cohort", Ok(chromowave::lesson(controls))),
+        "mar" => ("Where alterations overlap", Ok(mar::lesson(controls))),
+        "manor" => ("Stains on a slide", Ok(manor::lesson(controls))),
+        _ => ("Finding a faint region", tv::lesson(controls)),
     };
     let body = lesson.unwrap_or_else(|problem| vec![Block::Notes(vec![Note::warning("Lesson", problem.message)])]);
-    [vec![Block::Pickers(vec![menu]), Block::Heading(title.into())], body].concat()
+    [vec![Block::Heading(title.into())], body].concat()
 }
 
 fn text(paragraph: &str) -> Block {
