@@ -1,8 +1,8 @@
 // npm run bench [PART...]: times Karyolens beside its peers, in one run. A peer that is not installed is left out.
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { dataFolder, page, root } from "../scripts/shell.js";
+import { commandLine, dataFolder, page, root } from "../scripts/shell.js";
 import * as inputs from "./inputs.js";
 import { inBrowser, onCommandLine, timeCommand } from "./measure.js";
 
@@ -66,6 +66,8 @@ async function scaling(title, sizes, files, settings = {}) {
     ["File to picture", ...runs.map((run) => run.ready && run.total)],
     ["Memory, MB", ...runs.map((run) => run.memory)],
   );
+  rows.push(["of that, at the first picture", ...runs.map((run) => run.drawnMemory)]);
+  rows.push(["of that, before any file", ...runs.map((run) => run.idleMemory)]);
   table(`${title}, in seconds`, ["stage", ...sizes.flatMap((size) => [`${size}: command line`, "page"])], rows);
 }
 
@@ -109,6 +111,13 @@ async function singleSteps() {
   table("Single steps in Chromium on one core", ["step", "s", "peer", "s", "x"], rows);
 }
 
+async function recurrence() {
+  const folder = join(dataFolder, "dna", "gistic", "input");
+  const files = readdirSync(folder).map((name) => join(folder, name));
+  const { stages } = await inBrowser(files, { settings: { genome: "other" }, everything: true });
+  table("GISTIC 2's example in Chromium", ["stage", "s"], Object.entries(stages));
+}
+
 async function largest() {
   const { total, memory } = await onCommandLine([inputs.expression(dataFolder, 10_000), inputs.sheet(10_000)]);
   console.log(
@@ -123,6 +132,25 @@ async function workers() {
     const [one, two] = [await inBrowser(files, { cores: 1 }), await inBrowser(files, { cores: 2 })];
     rows.push([String(samples), one.total, two.total, one.total / two.total]);
   }
+  // Two cores that share one physical core give less than twice the work, whatever the program.
+  const probe = (out) =>
+    timeCommand(commandLine, [
+      "analyze",
+      inputs.expression(dataFolder, 100),
+      "--threads",
+      "1",
+      "--steps",
+      "segments",
+      "--out",
+      join(inputs.folder, out),
+    ]);
+  const [alone, [together]] = [await probe("a"), await Promise.all([probe("a"), probe("b")])];
+  rows.push([
+    "the ceiling: two separate processes",
+    2 * alone.total,
+    together.total,
+    (2 * alone.total) / together.total,
+  ]);
   table("File to picture by number of workers", ["samples", "one, s", "two, s", "x"], rows);
 }
 
@@ -139,6 +167,7 @@ const parts = {
       genome: "hg19",
     }),
   steps: singleSteps,
+  recurrence,
   workers,
   largest,
 };

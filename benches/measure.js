@@ -54,7 +54,7 @@ export async function onCommandLine(files, ...flags) {
   return result;
 }
 
-/** The memory of all the browser's processes, with shared pages counted once. It never shrinks while data is held. */
+/** The memory of all the browser's processes, with shared pages counted once. WebAssembly memory never shrinks. */
 function browserMemory() {
   const parents = new Map(
     (existsSync("/proc") ? readdirSync("/proc") : []).map((pid) => [
@@ -119,12 +119,14 @@ export async function inBrowser(files, { settings = {}, cores = availableParalle
       await page.waitForFunction(() => document.querySelector("#demos button") && performance.now() / 1000)
     ).jsonValue();
     await page.waitForTimeout(500);
+    const idleMemory = browserMemory();
     const toPicture = async (files) => {
       await page.setInputFiles("input[type=file]", files);
       await settled(page);
       return page.evaluate(() => (finished - dropped) / 1000);
     };
     const [total, extra] = [await toPicture(files), {}];
+    const drawnMemory = browserMemory();
     const timed = async (name, act) => {
       const start = now();
       const outcome = await act();
@@ -133,14 +135,14 @@ export async function inBrowser(files, { settings = {}, cores = availableParalle
     };
     if (everything && (await page.isVisible("[name=sort]"))) Object.assign(extra, await page.evaluate(redrawTimes));
     if (everything) await timed("Download results", () => saved(page, page.locator("#download")));
-    const [memory, stages] = [browserMemory(), durations(await page.evaluate(() => marks))];
+    const [memory, stages] = [Math.max(drawnMemory, browserMemory()), durations(await page.evaluate(() => marks))];
     if (everything) {
       const buffer = await timed("Save project", () => savedFromMenu(page, "Project"));
       await page.click("#new-case");
       await drawn(page);
       if (buffer.length < 50e6) extra["Open project"] = await toPicture({ name: "project", mimeType: "", buffer });
     }
-    return { ready, total, memory, stages: { ...stages, ...extra } };
+    return { ready, total, memory, idleMemory, drawnMemory, stages: { ...stages, ...extra } };
   } finally {
     await browser.close();
   }

@@ -18,7 +18,7 @@ export function launch() {
 /** Opens the built page from `file://`. `page.mishaps` collects console errors and every request. */
 export async function open(browser, { cores = 2, prepare, fragment = "", ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   page.mishaps = [];
   page.on("console", (message) => message.type() === "error" && page.mishaps.push(message.text()));
   page.on("pageerror", (error) => page.mishaps.push(String(error)));

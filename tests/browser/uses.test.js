@@ -34,6 +34,8 @@ test("a researcher explores a cohort", async () => {
   await changesPicture(page, () => canvas.press("ArrowRight"));
   await canvas.hover({ position: { x: 500, y: 200 } });
   await page.waitForSelector("#tooltip >> text=/7p1/");
+  // Just after a scroll, the wheel goes on scrolling.
+  await page.waitForTimeout(1000);
   await changesPicture(page, () => page.mouse.wheel(0, 300));
   await changesPicture(page, () => page.click("#zoom-out"));
 
@@ -136,7 +138,7 @@ test("a teacher goes through the lessons, and shares one", async () => {
     assert.ok(await page.locator("canvas").first().isVisible(), lesson);
   }
   await changesPicture(page, () => page.getByRole("slider").first().press("End"));
-  assert.ok((await saved(page, page.getByRole("button", { name: /^Download: / }).first())).length > 100);
+  assert.ok((await saved(page, page.getByRole("button", { name: "TSV" }).first())).length > 100);
 
   const pupil = await open(browser, { fragment: new URL(page.url()).hash });
   await drawn(pupil);

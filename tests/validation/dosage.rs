@@ -6,10 +6,6 @@ use karyolens::stats::{mean, median};
 use crate::scoring::{Profiles, Truth};
 use crate::support::{Files, Outcome, Record, analyze, data_files, data_text, file};
 
-/// Running every tumour alone takes a minute, so only every so-manyth is run unless this variable is set.
-const THOROUGH: &str = "KARYOLENS_THOROUGH";
-const QUICK_STRIDE: usize = 6;
-
 fn run(files: Files) -> Outcome {
     analyze(files, &[("genome", "hg19"), ("steps", "segments")]).unwrap()
 }
@@ -20,7 +16,7 @@ fn run_cohort(cohort: &str, tables: &[&str]) -> Outcome {
 }
 
 /// The error with the cohort's normals, without them, and with each tumour alone; and the first run's profiles.
-fn errors(cohort: &str, truth: &mut Truth) -> ([f64; 3], Profiles) {
+fn errors(cohort: &str, truth: &Truth) -> ([f64; 3], Profiles) {
     let text = data_text(&format!("expression/{cohort}/expression.tsv.gz"));
     let rows = text.lines().map(|line| line.split('\t').collect_vec()).collect_vec();
     let segments_of = |is_kept: &dyn Fn(&str) -> bool| -> Vec<Record> {
@@ -32,20 +28,15 @@ fn errors(cohort: &str, truth: &mut Truth) -> ([f64; 3], Profiles) {
     let tumours_only = segments_of(&|sample| !truth.normals.iter().any(|normal| normal == sample));
     let together = [truth.error(&profiles), truth.error(&truth.profiles(&tumours_only))];
 
-    let all = std::mem::take(&mut truth.dna);
-    let stride = if std::env::var_os(THOROUGH).is_some() { 1 } else { QUICK_STRIDE };
-    truth.dna = all.iter().step_by(stride).map(|(tumour, dna)| (tumour.clone(), dna.clone())).collect();
     let alone = truth.dna.keys().flat_map(|tumour| segments_of(&|sample| sample == tumour)).collect_vec();
     let errors = [together[0], together[1], truth.error(&truth.profiles(&alone))];
     println!(
-        "{cohort}: error {:.3} with normals, {:.3} without, {:.3} each alone ({} of {} tumours)",
+        "{cohort}: error {:.3} with normals, {:.3} without, {:.3} each alone ({} tumours)",
         errors[0],
         errors[1],
         errors[2],
-        truth.dna.len(),
-        all.len()
+        truth.dna.len()
     );
-    truth.dna = all;
     (errors, profiles)
 }
 
@@ -57,8 +48,8 @@ fn rectal_cancers_follow_their_dna() {
 
 #[test]
 fn glioblastomas_follow_their_dna_and_show_their_amplicons() {
-    let mut truth = Truth::read("tcga_gbm");
-    let (errors, profiles) = errors("tcga_gbm", &mut truth);
+    let truth = Truth::read("tcga_gbm");
+    let (errors, profiles) = errors("tcga_gbm", &truth);
     assert!(errors.iter().all(|&error| error <= 0.15), "{errors:?}");
 
     for symbol in ["EGFR", "CDK4"] {
