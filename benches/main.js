@@ -4,7 +4,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { commandLine, dataFolder, page, root } from "../scripts/shell.js";
 import * as inputs from "./inputs.js";
-import { inBrowser, onCommandLine, timeCommand } from "./measure.js";
+import { inBrowser, now, onCommandLine, timeCommand } from "./measure.js";
 
 const shown = (number) => (number === undefined || Number.isNaN(number) ? "" : String(Number(number.toPrecision(3))));
 
@@ -34,10 +34,13 @@ async function mainJob() {
     cohort,
     join(inputs.folder, "route"),
   ]);
-  const peers = [route.failed ? Number.NaN : route.total, await peer("infercnv.py", cohort)];
+  const start = now();
+  const [work, whole] = [await peer("infercnv.py", cohort), now() - start];
+  const peers = [route.failed ? Number.NaN : route.total, work];
   const rows = [
     ["DNAcopy route", peers[0], route.memory],
-    ["infercnvpy, without its imports", peers[1]],
+    ["infercnvpy, without its imports", work],
+    ["infercnvpy, the whole process", work && whole],
   ];
   const add = (name, { total, memory }) => rows.push([name, total, memory, ...peers.map((seconds) => seconds / total)]);
   for (const method of ["dosage", "tv"]) {

@@ -33,6 +33,8 @@ impl PlaceColumns {
 pub struct Places {
     rows: Vec<(Option<Chromosome>, f64, f64)>,
     unplaced: BTreeMap<String, usize>,
+    /// How many rows from the top have a start such as `100.500`, which may be a fraction or grouped thousands.
+    ambiguous_rows: usize,
     /// The unit, where the header or the user gives it.
     pub unit: Option<PositionUnit>,
     /// Whether starts count from 0, as in BED.
@@ -107,6 +109,10 @@ impl Places {
             let end = on_first(columns.end.unwrap_or(columns.start)).fold(f64::NAN, f64::max);
             return self.push(first, on_first(columns.start).fold(f64::NAN, f64::min), end);
         }
+        if self.ambiguous_rows == self.rows.len() {
+            self.ambiguous_rows +=
+                usize::from(matches!(Reading::of(record.cell(columns.start)), Reading::Ambiguous(..)));
+        }
         let end = columns.end.map_or(Ok(f64::NAN), |column| table.number(record, column))?;
         self.push(chromosome, table.number(record, columns.start)?, end)
     }
@@ -132,7 +138,7 @@ impl Places {
             has_fractions |= run.iter().any(|row| row.1.fract() != 0.0);
         }
         // Across a genome such numbers can only be megabases; on a few chromosomes, 100.500 may be German for 100,500.
-        if self.unit.is_none() && has_fractions && furthest < 1000.0 && counts.len() < 10 {
+        if self.unit.is_none() && has_fractions && self.ambiguous_rows == self.rows.len() && counts.len() < 10 {
             let answers = [("mb", "Millions of bases"), ("kb", "Bases with grouped thousands, or thousands of bases")];
             let answers = answers.map(|(unit, label)| (format!("{file}={unit}"), label));
             let question = format!("Its positions have fractions, and end at {furthest}. What is their unit?");

@@ -125,7 +125,7 @@ pub fn inverse(matrix: &Array2<f64>) -> Array2<f64> {
 /// Weighted ridge regression across genes, prepared for many targets.
 #[derive(Serialize, Deserialize)]
 pub struct Regression {
-    columns: Vec<Vec<f32>>,
+    columns: Vec<Packed>,
     /// The weight of each gene.
     pub weights: Vec<f32>,
     inverse: Array2<f64>,
@@ -137,7 +137,7 @@ impl Regression {
         let mut gram = gram(&columns, &weights);
         let penalty = ridge * mean(&weights);
         gram.diag_mut().mapv_inplace(|square| square + penalty);
-        Self { inverse: inverse(&gram), columns, weights }
+        Self { inverse: inverse(&gram), columns: columns.into_iter().map(Packed).collect(), weights }
     }
 
     /// Fits each of `targets`, and subtracts the fit from the vector of `from` in the same place.
