@@ -26,14 +26,16 @@ export class Viewer {
 
   /** Builds the view anew, and resolves once it is drawn. */
   readonly refresh = coalesced(async () => {
-    this.onChange();
     this.generation++;
+    const { screen, selection, flagsShown } = this;
+    // The worker builds the view while the page redraws what surrounds it.
+    const built = screen ? this.session.engine.ask({ type: "view", screen, selection }) : { blocks: [] };
     part("view").ariaBusy = "true";
-    const { screen, selection } = this;
-    const { blocks } = screen ? await this.session.engine.ask({ type: "view", screen, selection }) : { blocks: [] };
+    this.onChange();
+    const { blocks } = await built;
     this.generationShown = this.generation;
     this.flagsShown = blocks.flatMap((block) => (block.type === "parameters" ? block.flags : []));
-    this.onChange();
+    if (this.flagsShown.join() !== flagsShown.join()) this.onChange();
     await this.show(screen, blocks);
     part("view").ariaBusy = String(screen !== this.screen || selection !== this.selection);
   });
