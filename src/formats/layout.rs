@@ -157,9 +157,9 @@ fn is_usual(cell: &str) -> bool {
 
 /// A column of chromosomes followed by positions, under unknown names or none.
 fn place_by_content(table: &Table, chromosome: usize) -> Option<PlaceColumns> {
-    let are_positions = |column: usize| {
-        table.is_numeric(column) && table.first_numbers(column).all(|number| number >= 0.0 && number.fract() == 0.0)
-    };
+    // In a BED file, what looks like a fraction is a position all the same; its unit is settled later.
+    let is_position = |number: f64| number >= 0.0 && (number.fract() == 0.0 || table.file.ends_with(".bed"));
+    let are_positions = |column: usize| table.is_numeric(column) && table.first_numbers(column).all(is_position);
     let (start, next) = (chromosome + 1, chromosome + 2);
     if !mostly(table, chromosome, is_usual) || !are_positions(start) {
         return None;
