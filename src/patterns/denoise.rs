@@ -43,8 +43,8 @@ const MEDIAN_REACH: usize = 7;
 /// use karyolens::patterns::{Denoiser, Denoising};
 /// let loci = (1..=64).map(|at| Locus::new(Chromosome::Numbered(1), at, at)).collect();
 /// let denoiser = Denoiser::new(&Probes { loci, names: Vec::new() }, &Denoising::default());
-/// let zigzag: Vec<f32> = (0..64).map(|at| if at % 2 == 0 { 0.9 } else { 1.1 }).collect();
-/// assert!(denoiser.case(&zigzag).iter().all(|level| (level - 1.0).abs() < 0.01));
+/// let ripple: Vec<f32> = (0..64).map(|at| [0.9, 1.1, 0.95, 1.05][at % 4]).collect();
+/// assert!(denoiser.case(&ripple).iter().all(|level| (level - 1.0).abs() < 0.01));
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Denoiser {
