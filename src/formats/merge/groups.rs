@@ -8,7 +8,7 @@ use super::sheet::{find_column, named_column};
 use super::tissue::{Barcode, Tissue};
 use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result};
-use crate::formats::columns::key;
+use crate::formats::columns::{is_among, key};
 use crate::formats::parameters::SampleOptions;
 use crate::model::SampleSheet;
 
@@ -33,9 +33,18 @@ const TISSUE_COLUMNS: [&str; 13] = [
     "title",
     "characteristics",
 ];
-/// In these, "normal" is something that a tumour can be or have.
-const OTHER_COLUMNS: [&str; 9] =
-    ["subtype", "pam50", "karyotype", "cytogen", "risk", "genotype", "molecular", "matched", "adjacent"];
+/// In these, "normal" is something that a tumour can be or have, and "no cancer" is not about the sample.
+#[rustfmt::skip]
+const OTHER_COLUMNS: [&str; 17] = [
+    "subtype", "pam50", "karyotype", "cytogen", "risk", "genotype", "molecular", "matched", "adjacent",
+    "death", "history", "family", "prior", "margin", "followup", "outcome", "bmi",
+];
+/// Beside one of these labels, "normal" is a level of something that was measured.
+#[rustfmt::skip]
+const OTHER_LEVELS: [&str; 18] = [
+    "abnormal", "high", "low", "elevated", "raised", "increased", "decreased", "reduced", "overweight", "obese",
+    "gain", "loss", "amplified", "amplification", "deleted", "deletion", "mutant", "mutated",
+];
 /// Columns that give the groups even where none is normal.
 const GROUP_COLUMNS: [&str; 9] =
     ["group", "groups", "samplegroup", "condition", "class", "sampletype", "tissue", "tissuetype", "diseasestate"];
@@ -112,7 +121,8 @@ fn separating_column(sheet: &SampleSheet) -> Option<usize> {
         let rank = TISSUE_COLUMNS.iter().position(|part| name.contains(part));
         let others_are_tumours = normals == ["N"] || levels.iter().any(|label| Tissue::of(label) == Tissue::Tumour);
         let separates = !normals.is_empty() && normals.len() < levels.len() && (rank.is_some() || others_are_tumours);
-        let is_about_tissue = !OTHER_COLUMNS.iter().any(|part| name.contains(part));
+        let is_measurement = !others_are_tumours && levels.iter().any(|label| is_among(label, &OTHER_LEVELS));
+        let is_about_tissue = !is_measurement && !OTHER_COLUMNS.iter().any(|part| name.contains(part));
         let is_usable = separates && is_about_tissue || levels.len() == 2 && normal_answer(heading, &levels).is_some();
         let is_free_text = levels.len() > MOST_GROUPS || name == "title";
         let empty = sheet.rows.values().filter(|info| info.cells[column].is_empty()).count();

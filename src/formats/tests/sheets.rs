@@ -89,3 +89,16 @@ fn the_user_has_the_last_word() {
     assert_eq!(groups_with(&[("assign", "C-1=normal")]), "tumour normal* normal*");
     assert_eq!(groups_with(&[("assign", "C-1=blood"), ("normal-groups", "blood")]), "tumour normal blood*");
 }
+
+#[test]
+fn facts_about_patients_make_no_sample_normal() {
+    for (heading, first, second) in [
+        ("cause_of_death", "Not Cancer Related", "Cancer Related"),
+        ("family history", "no cancer", "breast cancer"),
+        ("BMI category", "Normal", "Obese"),
+        ("LDH group", "normal", "elevated"),
+    ] {
+        let inputs = with_sheets("A B", &[&format!("sample\t{heading}\nA\t{first}\nB\t{second}\n")], &[]);
+        assert!(inputs.sheet.rows.values().all(|info| !info.is_normal), "{heading}");
+    }
+}
