@@ -1,6 +1,6 @@
 //! Decides each sample's group, and which groups are normal tissue.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -60,8 +60,9 @@ pub fn decide(sheet: &mut SampleSheet, options: &SampleOptions, notes: &mut Vec<
         sheet.rows.values_mut().zip(labels).for_each(|(info, label)| info.group = label);
     }
     if given.is_none() {
-        sources.extend(apply_barcodes(sheet, separating.is_some(), notes).then(|| "the TCGA barcodes".into()));
-        if sources.is_empty() && apply_names(sheet) {
+        if apply_barcodes(sheet, separating.is_some(), notes) {
+            sources.push("the TCGA barcodes".into());
+        } else if separating.is_none() && apply_names(sheet) {
             sources.push("the samples' names".into());
         }
     }
@@ -174,7 +175,8 @@ fn apply_barcodes(sheet: &mut SampleSheet, tells_tissues: bool, notes: &mut Vec<
     is_changed
 }
 
-/// Uses names such as `Normal_3`, or `P1_N` and `P1_T` if every name is like that. True if they tell the two apart.
+/// Uses names such as `Normal_3`, or `P1_N` and `P1_T` if every name is like that. A group that holds both kinds is the
+/// patients', so its normals leave it. True if any group changed.
 fn apply_names(sheet: &mut SampleSheet) -> bool {
     let names: Vec<&str> = sheet.rows.keys().map(String::as_str).collect();
     let is_lettered = names.iter().all(|name| Tissue::by_letter(name) != Tissue::Unknown);
@@ -185,10 +187,16 @@ fn apply_names(sheet: &mut SampleSheet) -> bool {
     if normals.iter().all_equal() {
         return false;
     }
+    let tumours = sheet.rows.values().zip(&normals).filter(|(_, is_normal)| !**is_normal);
+    let groups_of_tumours: BTreeSet<String> = tumours.map(|(info, _)| info.group.clone()).collect();
+    let mut is_changed = false;
     for (info, is_normal) in sheet.rows.values_mut().zip(normals) {
-        info.group = if is_normal { NORMAL } else { TUMOUR }.into();
+        if info.group.is_empty() || is_normal && groups_of_tumours.contains(&info.group) {
+            info.group = if is_normal { NORMAL } else { TUMOUR }.into();
+            is_changed = true;
+        }
     }
-    true
+    is_changed
 }
 
 fn apply_assignments(sheet: &mut SampleSheet, options: &SampleOptions, notes: &mut Vec<Note>) -> bool {

@@ -102,3 +102,11 @@ fn facts_about_patients_make_no_sample_normal() {
         assert!(inputs.sheet.rows.values().all(|info| !info.is_normal), "{heading}");
     }
 }
+
+#[test]
+fn names_tell_normals_apart_where_the_sheet_describes_patients() {
+    let patients = "patient\tgroup\nP1\tclear\nP2\tpapillary\n";
+    assert_eq!(groups(&with_sheets("P1_N P1_T P2_N P2_T", &[patients], &[])), "normal* clear normal* papillary");
+    let treatments = "sample\tcondition\nP1_N\tnaive\nP1_T\ttreated\n";
+    assert_eq!(groups(&with_sheets("P1_N P1_T", &[treatments], &[])), "naive treated");
+}
