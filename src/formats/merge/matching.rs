@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::accents::composed;
 use super::tables::Named;
 use super::tissue::Barcode;
 use crate::formats::columns::key;
@@ -12,7 +13,7 @@ use crate::formats::names::{base_name, file_stem, folder_name, sample_name, with
 fn loosely(name: &str) -> Vec<String> {
     let stem = if name.contains('.') { file_stem(name) } else { name };
     let after_x = stem.strip_prefix('X').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
-    let mut words: Vec<String> = words(after_x.unwrap_or(stem)).collect();
+    let mut words: Vec<String> = words(&composed(after_x.unwrap_or(stem))).collect();
     if let [only] = &mut words[..]
         && let Ok(number) = only.parse::<u64>()
     {
@@ -126,6 +127,12 @@ mod tests {
         let sheet = ["1-a", "T-2", "007", "GSM9", "P5"];
         let samples = ["X1.a", "bams/t_2.sorted.bam", "7", "GSM9_kidney.CEL.gz", "P5-T", "P55"];
         assert_eq!(rows(&sheet, &samples), [Some(0), Some(1), Some(2), Some(3), Some(4), None]);
+    }
+
+    #[test]
+    fn accents_match_whether_or_not_they_are_composed() {
+        let samples = ["Mu\u{308}ller", "A\u{30a}1", "O\u{308}1", "Dvor\u{30c}a\u{301}k"];
+        assert_eq!(rows(&["Dvořák", "Ö1", "Müller"], &samples), [Some(2), None, Some(1), Some(0)]);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Merges the files that were read into the inputs of one analysis.
 
+mod accents;
 mod dna;
 mod expression;
 mod groups;
