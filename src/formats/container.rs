@@ -52,6 +52,7 @@ impl<'a> Unpacker<'a> {
         let mut head = String::new();
         decoded(&start[..]).read_to_string(&mut head).map_err(bytes::problem)?;
         match foreign::explain(&start, &head) {
+            _ if hints.kind.is_none() && foreign::describes_download(&head) => only(Content::Ignored),
             Some(explanation) => only(Content::Unusable(explanation)),
             None => recognise::read_text(source, &head, &hints),
         }

@@ -77,16 +77,15 @@ fn by_text(text: &str) -> Option<(&'static str, &'static str)> {
 /// Whether a file in a folder or archive is one that programs leave beside their results.
 pub fn is_by_product(path: &str) -> bool {
     const FOLDERS: [&str; 6] = ["__MACOSX", "aux_info", "logs", "libParams", "case_lists", ".git"];
-    const STARTS: [&str; 5] = [".", "~$", "meta_", "README", "LICENSE"];
+    const STARTS: [&str; 4] = [".", "~$", "README", "LICENSE"];
     // A cBioPortal study's other assays would pass for expression or for sample sheets.
     #[rustfmt::skip]
     const ASSAYS: [&str; 13] = [
         "mutations", "methylation", "rppa", "protein", "phospho", "mirna", "microbiome", "timeline", "sv.", "fusions",
         "gene_panel", "armlevel", "genetic_ancestry",
     ];
-    const ENDINGS: [&str; 13] = [
+    const ENDINGS: [&str; 12] = [
         "MANIFEST.txt",
-        "annotations.txt",
         "Thumbs.db",
         "desktop.ini",
         ".json",
@@ -106,4 +105,11 @@ pub fn is_by_product(path: &str) -> bool {
             || STARTS.iter().any(|start| name.starts_with(start))
             || name.strip_prefix("data_").is_some_and(|rest| ASSAYS.iter().any(|assay| rest.starts_with(assay)))
             || ENDINGS.iter().any(|ending| name.ends_with(ending)))
+}
+
+/// Whether a text is one of cBioPortal's `meta_` files or GDC's `annotations.txt`. Their names alone cannot tell, since
+/// people give such names to sample sheets.
+pub fn describes_download(head: &str) -> bool {
+    let is_gdcs = head.lines().next().is_some_and(|header| header.contains("\tentity_type\tentity_id\t"));
+    is_gdcs || head.lines().any(|line| line.starts_with("cancer_study_identifier:"))
 }

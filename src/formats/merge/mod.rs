@@ -98,7 +98,14 @@ fn explanations<'a>(parts: &'a [&Part]) -> impl Iterator<Item = (&'a str, &'a st
 fn unused(parts: &[&Part]) -> Vec<Note> {
     let alike = explanations(parts).sorted_by_key(|(_, why)| *why).chunk_by(|(_, why)| *why);
     let note = |why: &str, files: String| Note::new("Files", format!("No data were taken from {files}. {why}"));
-    alike.into_iter().map(|(why, files)| note(why, listed(files.map(|(file, _)| file), 3))).collect()
+    let mut notes =
+        alike.into_iter().map(|(why, files)| note(why, listed(files.map(|(file, _)| file), 3))).collect_vec();
+    let ignored = parts.iter().filter(|part| matches!(part.content, Content::Ignored));
+    let ignored = listed(ignored.map(|part| &part.file), 5);
+    if !ignored.is_empty() {
+        notes.push(Note::new("Files", format!("Passed over: {ignored}.")).changed_by("kind"));
+    }
+    notes
 }
 
 fn nothing_to_analyse(parts: &[&Part]) -> Problem {

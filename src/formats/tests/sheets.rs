@@ -112,3 +112,17 @@ fn names_tell_normals_apart_where_the_sheet_describes_patients() {
     let treatments = "sample\tcondition\nP1_N\tnaive\nP1_T\ttreated\n";
     assert_eq!(groups(&with_sheets("P1_N P1_T", &[treatments], &[])), "naive treated");
 }
+
+#[test]
+fn a_sheet_in_a_folder_is_not_taken_for_a_by_product() {
+    for name in ["run/annotations.txt", "run/sample_annotations.txt", "run/meta_data.tsv"] {
+        let files = [
+            ("run/m.tsv", expression::MATRIX),
+            (name, "A\ttumour\nB\tnormal\n"),
+            ("run/meta_study.txt", "type_of_cancer: brca\ncancer_study_identifier: b\n"),
+        ];
+        let inputs = load(&files, &[]).unwrap();
+        assert_eq!(groups(&inputs), "tumour normal*", "{name}");
+        assert_noted(&inputs, "Passed over: run/meta_study.txt.");
+    }
+}
