@@ -61,7 +61,8 @@ names! {
         "unnamed0" "accession" "refseq" "validation" "gweight" "score" "total" "sum" "mean" "average" "median"
         "basemean" "aveexpr" "logfc" "log2foldchange" "foldchange" "lfcse" "stat" "padj" "fdr";
     /// The value of a segment.
-    SEGMENT_VALUE = "segmean" "segmentmean" "seglog2" "segmentvalue" "meanlog2copyratio" "cnlrmedian";
+    SEGMENT_VALUE = "segmean" "segmentmean" "seglog2" "segmentvalue" "meanlog2copyratio" "cnlrmedian"
+        "log2copyratioposterior50";
     /// The number of probes in a segment.
     PROBE_COUNT = "nummark" "numprobes" "probes" "nummarkers" "markers" "nprobes" "nmarkers" "numberofprobes"
         "numpointscopyratio" "markercount" "probecount" "numinformative";
@@ -69,7 +70,7 @@ names! {
     RATIO = "logrratio" "log2ratio" "log10ratio" "log2copyratio" "logratio" "log2rat" "log2r" "logr" "lrr" "log2"
         "log10";
     /// A number of copies.
-    COPIES = "copynumber" "totalcopynumber" "totalcn" "modaltotalcn" "cn" "tcn" "copies";
+    COPIES = "copynumber" "totalcopynumber" "totalcn" "modaltotalcn" "cn" "tcn" "cnt" "copies";
     /// The amount of a gene or transcript in a per-sample file; counts first.
     QUANTITY = "unstranded" "numreads" "estcounts" "expectedcount" "rawcount" "rawcounts" "readcount" "tpm" "fpkm"
         "rpkm";

@@ -11,11 +11,9 @@ const UNPACK: &str = "Unpack it, and bring the files themselves, a zip or a .tar
 const TABLE: &str = "Bring a table of expression values, DNA log ratios or segments.";
 
 /// The first bytes of a kind of file, its name, and what to do.
-const SIGNATURES: [(&[u8], &str, &str); 30] = [
+const SIGNATURES: [(&[u8], &str, &str); 28] = [
     (b"BAM\x01", "a BAM file of aligned reads", READS),
     (b"CRAM", "a CRAM file of aligned reads", READS),
-    (b"@HD\t", "a SAM file of aligned reads", READS),
-    (b"@SQ\t", "a SAM file of aligned reads", READS),
     (b"NCBI.sra", "an SRA file of raw reads", READS),
     (b"[CEL]", "a raw Affymetrix CEL file", INTENSITIES),
     (b"\x40\0\0\0\x04\0\0\0", "a raw Affymetrix CEL file", INTENSITIES),
@@ -49,6 +47,16 @@ pub fn explain(start: &[u8], text: &str) -> Option<String> {
     let known = SIGNATURES.iter().find(|(signature, ..)| start.starts_with(signature));
     let (what, advice) = known.map(|&(_, what, advice)| (what, advice)).or_else(|| by_text(text))?;
     Some(format!("This is {what}. {advice}"))
+}
+
+/// Whether a text starts with the header of a SAM file, as GATK's tables do too.
+pub fn is_sam_header(text: &str) -> bool {
+    ["@HD\t", "@SQ\t", "@RG\t", "@PG\t", "@CO\t"].iter().any(|start| text.starts_with(start))
+}
+
+/// What to say about a SAM file.
+pub fn explain_sam() -> String {
+    format!("This is a SAM file of aligned reads. {READS}")
 }
 
 fn by_text(text: &str) -> Option<(&'static str, &'static str)> {

@@ -5,8 +5,8 @@ use super::document::{Content, Part};
 use super::layout::{self, Layout};
 use super::parameters::Hints;
 use super::readers::{arms, features, gct, geo, grid, gtf, long, wide};
-use super::table::{Lines, Rows, Table};
-use super::{Kind, Source, builds, spots};
+use super::table::{Line, Lines, Rows, Table};
+use super::{Kind, Source, builds, foreign, spots};
 use crate::base::Result;
 
 /// Reads a text file whose first characters are `head`.
@@ -24,6 +24,8 @@ pub fn read_text(source: &dyn Source, head: &str, hints: &Hints) -> Result<Vec<P
         return gct::read(file, lines, hints);
     } else if gtf::claims(head) {
         return gtf::read(file, lines);
+    } else if foreign::is_sam_header(head) && !skip_to_gatk_table(&mut lines)? {
+        return Ok(vec![Part::new(file, Content::Unusable(foreign::explain_sam()))]);
     }
     let settings = skip_settings(&mut lines, head)?;
     let mut table = Table::new(file, Rows::new(lines)?, hints)?;
@@ -32,19 +34,22 @@ pub fn read_text(source: &dyn Source, head: &str, hints: &Hints) -> Result<Vec<P
         table.skip_units();
     }
     let layout = Layout::of(&table, hints)?;
-    let kind = match hints.kind {
-        Some(kind) => kind,
-        None => match role_of(&table, &layout) {
-            None if hints.data_kind == Some(Kind::Spots) => {
-                return read_spots();
-            }
-            role => return read_table(&mut table, &layout, role, hints),
-        },
-    };
-    read_table(&mut table, &layout, Some(kind).filter(|kind| !kind.is_data()), hints)
+    let role = hints.kind.or_else(|| role_of(&table, &layout));
+    if role.is_none() && hints.data_kind == Some(Kind::Spots) {
+        return read_spots();
+    }
+    read_table(&mut table, &layout, role.filter(|kind| !kind.is_data()), hints)
 }
 
-/// Takes off the block of settings above Illumina's and GATK's tables, and BED's track lines.
+/// Takes off a SAM header. True if one of GATK's tables follows, rather than reads.
+fn skip_to_gatk_table(lines: &mut Lines) -> Result<bool> {
+    while lines.peek(0)?.is_some_and(|next| foreign::is_sam_header(&next.text)) {
+        lines.read(&mut Line::default())?;
+    }
+    Ok(lines.peek(0)?.is_some_and(|next| next.text.starts_with("CONTIG\t")))
+}
+
+/// Takes off the block of settings above Illumina's tables, and BED's track lines.
 fn skip_settings(lines: &mut Lines, head: &str) -> Result<Vec<String>> {
     let mut is_in_block = head.starts_with("[Header]") && head.contains("[Data]");
     let (mut skipped, mut line) = (Vec::new(), Default::default());
@@ -122,7 +127,7 @@ fn is_about_samples(table: &Table, layout: &Layout) -> bool {
 }
 
 /// Reads a table in a role; `None` stands for measurements.
-pub fn read_table(table: &mut Table, layout: &Layout, role: Option<Kind>, hints: &Hints) -> Result<Vec<Part>> {
+fn read_table(table: &mut Table, layout: &Layout, role: Option<Kind>, hints: &Hints) -> Result<Vec<Part>> {
     let is_list = matches!(role, Some(Kind::Samples | Kind::SampleList)) && table.has_header;
     let is_sample_and_group = table.header.len() == 2 && !table.header.iter().any(|cell| columns::is_header_word(cell));
     if table.preview.is_empty() && !(is_list && (hints.kind.is_some() || is_sample_and_group)) {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::features::no_places;
 use super::segments::{self, Numbered};
 use super::values::narrowed;
 use super::{scale, sharing};
@@ -28,6 +29,26 @@ fn known_value(table: &Table, layout: &Layout) -> Option<usize> {
     [columns::SEGMENT_VALUE, columns::RATIO, columns::COPIES].iter().find_map(|names| layout.value_named(table, names))
 }
 
+/// The column with a known name, else the only one of numbers, else the last where IGV's rule for .seg files applies.
+fn value_column(table: &Table, layout: &Layout) -> Result<usize> {
+    const MOST_ANSWERS: usize = 12;
+    let numeric: Vec<usize> = layout.values.iter().copied().filter(|&column| table.is_numeric(column)).collect();
+    let is_seg = !table.has_header || table.file.trim_end_matches(".gz").ends_with(".seg");
+    match (known_value(table, layout), &numeric[..]) {
+        (Some(column), _) | (None, &[column]) => Ok(column),
+        (None, &[.., last]) if is_seg => Ok(last),
+        (None, []) => Err(Problem::refusal(format!(
+            "It has places but no values: {}. Add a column of log2 ratios (seg.mean), or name it (--value-column).",
+            layout::first_columns(table)
+        ))),
+        (None, several) => {
+            let question = "Which column holds the log ratio, or the total number of copies? If none does, add one.";
+            let answer = |&column: &usize| (format!("{}={}", table.file, column + 1), table.label(column));
+            Err(Problem::question(question, "value-column", several.iter().take(MOST_ANSWERS).map(answer)))
+        }
+    }
+}
+
 fn are_segments(table: &Table, layout: &Layout, hints: &Hints) -> bool {
     let Some(place) = layout.place.filter(|place| place.end.is_some() || place.start == place.chromosome) else {
         return false;
@@ -48,15 +69,7 @@ type Members = Vec<(String, Vec<usize>)>;
 /// Reads every sample.
 pub fn read(table: &mut Table, layout: &Layout, hints: &Hints) -> Result<Part> {
     let file = table.file.clone();
-    // IGV's rule for a .seg file is that the last column holds the value.
-    let last = layout.values.iter().copied().rfind(|&column| table.is_numeric(column));
-    let (Some(place), Some(value)) = (layout.place, known_value(table, layout).or(last)) else {
-        let advice = "Add a column of log2 ratios (seg.mean), or name it (--value-column).";
-        return Err(Problem::refusal(format!(
-            "It has places but no values: {}. {advice}",
-            layout::first_columns(table)
-        )));
-    };
+    let (place, value) = (layout.place.ok_or_else(|| no_places(table))?, value_column(table, layout)?);
     let mut notes = Vec::new();
     if layout.values.len() > 1 {
         notes.push(

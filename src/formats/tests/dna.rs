@@ -4,8 +4,13 @@ pub const SEG: &str = "ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\nT\t1\t
                        T\t1\t90000001\t200000000\t60\t-1\nT\tX\t100000\t9000000\t5\t0\n";
 const READ: &str = "T segments: 1:1-90000000=0.50 1:90000001-200000000=-1.00 X:100000-9000000=0.00";
 
-pub const SEGMENTS: [&str; 7] = [
+pub const SEGMENTS: [&str; 9] = [
     SEG,
+    "@HD\tVN:1.6\n@SQ\tSN:1\tLN:249250621\n@RG\tID:GATKCopyNumber\tSM:T\n\
+     CONTIG\tSTART\tEND\tNUM_POINTS_COPY_RATIO\tMEAN_LOG2_COPY_RATIO\n1\t1\t90000000\t50\t0.5\n\
+     1\t90000001\t200000000\t60\t-1\nX\t100000\t9000000\t5\t0\n",
+    "chromosome\tstart.pos\tend.pos\tBf\tCNt\tLPP\n1\t1\t90000000\t0.3\t2.83\t-6.1\n\
+     1\t90000001\t200000000\t0.1\t1\t-6.2\nX\t100000\t9000000\t0.5\t2\t-6.3\n",
     "T\t1\t1\t90000000\t50\t0.5\nT\t23\t1e+05\t9e+06\t5\t0\nT\t1\t90000000\t200000000\t60\t-1\nT\t2\t1\t9\t1\tNA\n",
     "T\tchr1\t1\t90000000\t0.5\nT\tChr1\t90000001\t200000000\t-1\nT\tchrX\t100000\t9000000\t0\n\
      T\tchr6_random\t1\t9\t1\n",
@@ -95,6 +100,15 @@ fn real_overlaps_and_unclear_scales_are_asked_about() {
     let ratios = SEG.replace("0.5\n", "1.414\n").replace("-1\n", "0.5\n").replace("\t0\n", "\t1\n");
     let answer = &problem(load(&[("s", &ratios)], &[])).answers[0];
     assert_eq!(dna(&load(&[("s", &ratios)], &[(&answer.flag, &answer.value)]).unwrap()), READ);
+}
+
+#[test]
+fn columns_of_unknown_names_are_asked_about_except_in_a_seg_file() {
+    let table = "sample\tchr\tstart\tend\tlevel\tbaf\nT\t1\t1\t90000000\t-0.5\t0.25\n";
+    let answer = &problem(load(&[("s.txt", table)], &[])).answers[0];
+    let answered = load(&[("s.txt", table)], &[(&answer.flag, &answer.value)]).unwrap();
+    assert_eq!(dna(&answered), "T segments: 1:1-90000000=-0.50");
+    assert_eq!(dna(&load(&[("s.seg", table)], &[]).unwrap()), "T segments: 1:1-90000000=0.25");
 }
 
 #[test]

@@ -151,6 +151,7 @@ fn other_files_are_named_for_what_they_are() {
     for (content, expected) in [
         (&gzip("BAM\x01....")[..], "a BAM file"),
         (b"@read\nACGT\n+\nIIII\n", "a FASTQ file"),
+        (b"@HD\tVN:1.6\nread\t0\tchr1\t5\n", "a SAM file"),
         (b"[CEL]\nVersion=3\n", "CEL file"),
         (b"IDAT\x03\0\0\0", "IDAT file"),
         (b"<!DOCTYPE html><title>404</title>", "a web page"),
