@@ -6,7 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{Analysis, all_parameters};
-use crate::base::parameters::Value;
+use crate::base::parameters::{Names, Value};
 use crate::base::{Note, Pool, Problem, Result};
 use crate::formats::Source;
 
@@ -40,6 +40,13 @@ fn mentions<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> + '
     text.match_indices(name).map(|(start, _)| start).filter(is_whole)
 }
 
+/// Whether a note may name people whose samples were not loaded, and whose names therefore cannot be looked for.
+fn may_name_strangers(note: &Note, own: &str) -> bool {
+    let flag = note.flag.as_deref();
+    let lists_left_out = note.topic == "Samples" || matches!(flag, Some("overlaps" | "skip-columns" | "assign"));
+    flag == Some("sample-column") || lists_left_out && mentions(&note.text, own).next().is_none()
+}
+
 impl RunRecord {
     /// Leaves out what is about `others` alone, and their names from what is about `own` too.
     pub fn withhold(&mut self, others: &[&str], own: &str) {
@@ -58,11 +65,11 @@ impl RunRecord {
             }
             !names_others || mentions(text, own).next().is_some()
         };
-        self.notes.retain_mut(|note| is_kept(&mut note.text));
+        self.notes.retain_mut(|note| !may_name_strangers(note, own) && is_kept(&mut note.text));
         self.inputs.retain_mut(|input| is_kept(&mut input.name));
-        for value in self.parameters.values_mut() {
-            if let serde_json::Value::String(text) = value
-                && text.contains('=')
+        for parameter in all_parameters().into_iter().flat_map(|group| group.parameters) {
+            if let Some(serde_json::Value::String(text)) = self.parameters.get_mut(parameter.flag)
+                && (text.contains('=') || parameter.names == Some(Names::Samples))
             {
                 let mut items = Vec::<String>::parse(text).unwrap_or_default();
                 items.retain_mut(is_kept);

@@ -89,13 +89,14 @@ fn a_project_of_format_1_opens_whole() {
 
 #[test]
 fn a_case_report_names_no_other_sample() {
-    let settings = [("genome", "hg19"), ("purity", "Ada=0.8,Bo=0.5"), ("assign", "Bo=relapse")];
-    let outcome = analyze(vec![file("two.seg", segments())], &settings).unwrap();
+    let settings = [("genome", "hg19"), ("purity", "Ada=0.8,Bo=0.5"), ("assign", "Bo=relapse"), ("cmar-with", "Bo")];
+    let sheet = file("sheet.tsv", "sample\tage\nAda\t50\nBo\t60\nCyril\t70\n");
+    let outcome = analyze(vec![file("two.seg", segments()), sheet], &settings).unwrap();
     let selection = karyolens::present::Selection([("sample".into(), "Ada".into())].into());
     let (name, html) = block_on(outcome.analysis.case_report(&selection, &Pool::default())).unwrap();
     assert_eq!(name, "Ada.html");
     assert!(html.contains("arr[GRCh37] 3p26.3p12.2(1_80000000)x1") && html.contains("Ada=0.8"));
-    assert!(!html.contains("Bo="));
+    assert!(["Bo=", "= Bo", "Cyril"].iter().all(|other| !html.contains(other)));
 }
 
 #[test]
