@@ -35,6 +35,10 @@ fn flags(groups: Vec<Group>) -> Vec<Arg> {
     groups.iter().flat_map(|group| group.parameters.iter().map(|parameter| flag(group.title, parameter))).collect()
 }
 
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("write it as KEY=VALUE")
+}
+
 /// The whole command line.
 pub fn command() -> Command {
     let common = [
@@ -48,7 +52,8 @@ pub fn command() -> Command {
     let figures =
         Arg::new("figures").long("figures").value_name("FORMATS").value_delimiter(',').value_parser(["svg", "png"]);
     let figures = figures.help("Draw every figure, with its numbers as a table");
-    let pick = Arg::new("pick").long("pick").value_name("KEY=VALUE").action(ArgAction::Append);
+    let pick =
+        Arg::new("pick").long("pick").value_name("KEY=VALUE").action(ArgAction::Append).value_parser(key_and_value);
     let pick = pick.help("Choose what figures show, as the page's menus do: sample=NAME, sort=cluster");
     let analysis = [
         figures.clone(),
@@ -97,6 +102,5 @@ pub fn settings(matches: &ArgMatches, groups: &[Group]) -> Settings {
 
 /// What `--pick` chose.
 pub fn selection(matches: &ArgMatches) -> Selection {
-    let pairs = matches.get_many::<String>("pick").into_iter().flatten().filter_map(|pick| pick.split_once('='));
-    Selection(pairs.map(|(key, value)| (key.into(), value.into())).collect())
+    Selection(matches.get_many::<(String, String)>("pick").into_iter().flatten().cloned().collect())
 }

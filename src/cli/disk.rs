@@ -1,6 +1,6 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, absolute};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -42,6 +42,7 @@ fn tail(path: &Path, depth: usize) -> String {
 /// The given files, and those in the given folders. As in the page, a name keeps the folders that were given; and
 /// where two files share a name, as many more as it takes to tell them apart.
 pub fn sources(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Rc<dyn Source>>> {
+    const MOST_ADDED_FOLDERS: usize = 8;
     let mut found = Vec::new();
     for path in paths {
         let is_shown =
@@ -56,8 +57,9 @@ pub fn sources(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<
         }
     }
     let found: Vec<(usize, PathBuf)> = found.into_iter().unique_by(|(_, path)| path.clone()).collect();
-    let counts: Vec<_> =
-        (0..8).map(|more| found.iter().map(|(depth, path)| tail(path, depth + more)).counts()).collect();
+    let counts: Vec<_> = (0..MOST_ADDED_FOLDERS)
+        .map(|more| found.iter().map(|(depth, path)| tail(path, depth + more)).counts())
+        .collect();
     let source = |(depth, path): (usize, PathBuf)| {
         let more =
             (0..counts.len()).find(|&more| counts[more][&tail(&path, depth + more)] == 1).unwrap_or(counts.len());
@@ -91,6 +93,11 @@ pub fn write(folder: &Path, files: impl IntoIterator<Item = ResultFile>) -> Resu
     files.into_iter().try_for_each(|file| create(&folder.join(file.path()), |output| file.write(output)))
 }
 
+/// Whether a relative path cannot lead out of its folder.
+fn stays_within(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
 /// Readies a folder for a run's files. It never lets an input be overwritten, and removes what an earlier run recorded
 /// as its own results and this one does not replace, so that two patients' results never lie mixed.
 pub fn make_way(folder: &Path, files: &[ResultFile], inputs: &[&PathBuf]) -> Result<()> {
@@ -103,10 +110,29 @@ pub fn make_way(folder: &Path, files: &[ResultFile], inputs: &[&PathBuf]) -> Res
     let record = fs::read(folder.join("run.json")).unwrap_or_default();
     let record: serde_json::Value = serde_json::from_slice(&record).unwrap_or_default();
     let earlier = record["files"].as_array().into_iter().flatten().filter_map(|path| path.as_str());
-    let is_within = |path: &&str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-    let outdated = earlier.filter(is_within).filter(|path| files.iter().all(|file| file.path() != *path));
+    let outdated = earlier
+        .filter(|path| stays_within(Path::new(path)))
+        .filter(|path| files.iter().all(|file| file.path() != *path));
     for path in outdated.map(|path| folder.join(path)).filter(|path| path.is_file() && !is_input(path)) {
         fs::remove_file(&path).map_err(|error| trouble(&path, "removed", error))?;
     }
     Ok(())
+}
+
+/// Refuses a folder in which de-identified results would lie beside anything else, such as the key to their codes.
+pub fn check_apart(folder: &Path, key: Option<&PathBuf>) -> Result<()> {
+    let lies_within = |path: &PathBuf| {
+        let path = absolute(path).ok()?;
+        Some(path.strip_prefix(absolute(folder).ok()?).is_ok_and(stays_within))
+    };
+    let fault = if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        "It is not empty"
+    } else if key.and_then(lies_within) == Some(true) {
+        "It would hold the key to the codes (--save-code-key)"
+    } else {
+        return Ok(());
+    };
+    let reason =
+        format!("{fault}. De-identified results need a folder of their own, so that nothing leaves with them.");
+    Err(Problem::refusal(reason).in_file(&folder.display().to_string()))
 }

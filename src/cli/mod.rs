@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::ArgMatches;
+use itertools::Itertools;
 
 use crate::base::parameters::Value;
 use crate::base::{Pool, Problem, Result};
@@ -84,36 +85,25 @@ fn job(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches) -> Result<Job> {
 }
 
 async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Path) -> Result<()> {
-    if matches.get_flag("deidentify") && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        let reason =
-            "It is not empty. De-identified results need a folder of their own, so that nothing leaves with them.";
-        return Err(Problem::refusal(reason).in_file(&folder.display().to_string()));
+    let (is_deidentified, key_path) = (matches.get_flag("deidentify"), matches.get_one::<PathBuf>("save-code-key"));
+    if is_deidentified {
+        disk::check_apart(folder, key_path)?;
     }
     let pool = progress::pool();
     let analysis = Analysis::run(job(sources, matches)?, Rc::default(), &pool).await?;
-    let (files, notes) = match matches.get_flag("deidentify") {
-        true => (analysis.deidentified_files(), analysis.notes(&pool).await),
-        false => analysis.result_files(&pool).await?,
+    let (files, notes) = if is_deidentified {
+        (analysis.deidentified_files(), analysis.notes(&pool).await)
+    } else {
+        let mut further = case_reports(&analysis, matches, &pool).await?;
+        further.extend(figures(&analysis, matches, &pool).await);
+        analysis.result_files_with(further, &pool).await?
     };
     pool.begin("Writing");
     let inputs = matches.try_get_many::<PathBuf>("files").into_iter().flatten().flatten();
     disk::make_way(folder, &files, &inputs.collect::<Vec<_>>())?;
     disk::write(folder, files)?;
-    for name in matches.get_many::<String>("case-report").into_iter().flatten() {
-        let mut selection = arguments::selection(matches);
-        analysis
-            .cohort(&selection)
-            .sample(name)
-            .ok_or_else(|| Problem::refusal(format!("There is no sample \"{name}\".")))?;
-        selection.0.insert(Selection::SAMPLE.into(), name.clone());
-        let (path, html) = analysis.case_report(&selection, &pool).await?;
-        disk::write(&folder.join("cases"), [ResultFile::Bytes(path, html.into_bytes())])?;
-    }
-    if let Some(path) = matches.get_one::<PathBuf>("save-code-key") {
+    if let Some(path) = key_path {
         disk::create(path, |file| analysis.code_key().write(file))?;
-    }
-    if matches.contains_id("figures") {
-        write_figures(&analysis, &arguments::selection(matches), matches, folder, &pool).await?;
     }
     if let Some(path) = matches.get_one::<PathBuf>("save-project") {
         disk::create(path, |file| project::save(&analysis.job, file))?;
@@ -131,22 +121,37 @@ async fn analyze(sources: Vec<Rc<dyn Source>>, matches: &ArgMatches, folder: &Pa
     Ok(())
 }
 
-async fn write_figures(
-    analysis: &Analysis,
-    selection: &Selection,
-    matches: &ArgMatches,
-    folder: &Path,
-    pool: &Pool,
-) -> Result<()> {
-    for screen in analysis.screens() {
-        // The notes already say why a step does not apply.
-        let blocks = analysis.view(screen, selection, pool).await.unwrap_or_default();
-        disk::write(&folder.join("figures"), figure_files(&format!("{screen}_"), &blocks, matches))?;
+async fn case_reports(analysis: &Analysis, matches: &ArgMatches, pool: &Pool) -> Result<Vec<ResultFile>> {
+    let (mut selection, mut files) = (arguments::selection(matches), Vec::<ResultFile>::new());
+    for name in matches.get_many::<String>("case-report").into_iter().flatten().unique() {
+        if analysis.cohort(&selection).sample(name).is_none() {
+            return Err(Problem::refusal(format!("There is no sample \"{name}\".")));
+        }
+        selection.0.insert(Selection::SAMPLE.into(), name.clone());
+        let (path, html) = analysis.case_report(&selection, pool).await?;
+        let report = ResultFile::Bytes(path, html.into_bytes()).within("cases/");
+        if files.iter().any(|file| file.path() == report.path()) {
+            let path = report.path();
+            return Err(Problem::refusal(format!("Two samples' reports would both be {path}. Rename \"{name}\".")));
+        }
+        files.push(report);
     }
-    Ok(())
+    Ok(files)
 }
 
-/// Each plot in the chosen formats with its numbers, and each table.
+async fn figures(analysis: &Analysis, matches: &ArgMatches, pool: &Pool) -> Vec<ResultFile> {
+    let (selection, mut files) = (arguments::selection(matches), Vec::new());
+    for screen in analysis.screens().into_iter().filter(|_| matches.contains_id("figures")) {
+        // The notes already say why a step does not apply.
+        let blocks = analysis.view(screen, &selection, pool).await.unwrap_or_default();
+        files.extend(
+            figure_files(&format!("{screen}_"), &blocks, matches).into_iter().map(|file| file.within("figures/")),
+        );
+    }
+    files
+}
+
+/// Each plot in the chosen formats, with its numbers. A lesson, which has no prefix, adds its tables.
 fn figure_files(prefix: &str, blocks: &[Block], matches: &ArgMatches) -> Vec<ResultFile> {
     let mut files = Vec::new();
     for block in blocks {

@@ -1,9 +1,11 @@
 //! An export that is built up from what may leave, so nothing that the user typed or named can be left in by mistake.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::results::FOLDERS;
 use super::{Analysis, ResultFile};
 use crate::base::parameters::Control;
 use crate::model::{Calls, Cohort, Edit, Estimate, Estimates, Quality, Review, Sample, SampleInfo, SampleSheet};
@@ -11,6 +13,9 @@ use crate::present::{Block, Selection, Table};
 use crate::row;
 use crate::views::cohort::Scene;
 use crate::views::{self, report};
+
+/// The rows of each table that the report shows.
+const REPORT_ROWS: usize = 200;
 
 impl Analysis {
     /// The samples' names in the order of their codes, which follows their calls and so tells nothing about the names.
@@ -33,19 +38,17 @@ impl Analysis {
     /// Segments, calls, quality figures and a report, under codes, with the numeric and multiple-choice parameters.
     pub fn deidentified_files(&self) -> Vec<ResultFile> {
         let (names, mut files) = (self.coded_names(), Vec::new());
-        for (cohort, folder) in self.cohorts.iter().zip(["", "dna/"]) {
+        for (cohort, folder) in self.cohorts.iter().zip(FOLDERS) {
             let scene = Arc::new(coded_scene(cohort, &self.job.review, &names));
-            for mut table in views::cohort::tables(&scene) {
-                table.file.insert_str(0, folder);
-                files.push(ResultFile::Table(table));
-            }
+            files
+                .extend(views::cohort::tables(&scene).into_iter().map(|table| ResultFile::Table(table).within(folder)));
             let mut blocks = vec![Block::Notes(report::limits(cohort))];
             blocks.extend(match cohort.samples.len() {
                 1 => views::case::blocks(&scene, 0, None),
                 _ => views::cohort::blocks(&scene, &Selection::default()),
             });
             blocks.extend([Block::Heading("Methods".into()), Block::Text(report::methods(cohort, &[]))]);
-            let html = report::html("Karyolens report, de-identified", &blocks, 200);
+            let html = report::html("Karyolens report, de-identified", &blocks, REPORT_ROWS);
             files.push(ResultFile::Bytes(format!("{folder}report.html"), html.into_bytes()));
         }
         let parameters = self.parameters().into_iter().flat_map(|group| group.parameters);
@@ -66,8 +69,7 @@ fn code(index: usize) -> String {
 
 fn coded_scene(cohort: &Cohort, review: &Review, names: &[&str]) -> Scene {
     let (mut sheet, mut samples, mut edits) = (SampleSheet::default(), Vec::new(), Vec::new());
-    let by_name: std::collections::BTreeMap<&str, &Sample> =
-        cohort.samples.iter().map(|sample| (sample.name(), sample)).collect();
+    let by_name: BTreeMap<&str, &Sample> = cohort.samples.iter().map(|sample| (sample.name(), sample)).collect();
     for (index, sample) in names.iter().enumerate().filter_map(|(index, name)| Some((index, *by_name.get(name)?))) {
         let (name, info) = (code(index), cohort.sheet.info(sample.name()));
         let Estimate { is_reference, noise, reference_fit, .. } = *sample.estimate;

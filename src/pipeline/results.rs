@@ -7,6 +7,9 @@ use crate::base::{Note, Pool, Problem, Result};
 use crate::present::{Selection, Table};
 use crate::views;
 
+/// The folder of each cohort's files: with two assays, the second is DNA.
+pub(super) const FOLDERS: [&str; 2] = ["", "dna/"];
+
 /// One file of results.
 pub enum ResultFile {
     /// A table, which names its own path.
@@ -22,6 +25,13 @@ impl ResultFile {
             Self::Table(table) => &table.file,
             Self::Bytes(path, _) => path,
         }
+    }
+
+    /// The same file in a folder, whose name ends in `/` unless it is empty.
+    pub fn within(mut self, folder: &str) -> Self {
+        let (Self::Table(Table { file: path, .. }) | Self::Bytes(path, _)) = &mut self;
+        path.insert_str(0, folder);
+        self
     }
 
     /// Writes its content.
@@ -42,41 +52,44 @@ pub fn safe_file_name(name: &str) -> String {
 impl Analysis {
     /// Runs the chosen steps that apply, and lists their files. The notes add why any step was left out.
     pub async fn result_files(&self, pool: &Pool) -> Result<(Vec<ResultFile>, Vec<Note>)> {
+        self.result_files_with(Vec::new(), pool).await
+    }
+
+    /// As [`Analysis::result_files`], with further files that `run.json` is to list.
+    pub async fn result_files_with(
+        &self,
+        further: Vec<ResultFile>,
+        pool: &Pool,
+    ) -> Result<(Vec<ResultFile>, Vec<Note>)> {
         let (chosen, mut record) = (CaseParameters::read(&self.job.settings)?, self.record(pool).await?);
-        let mut tables = self.slides.as_ref().map_or_else(Vec::new, |slides| views::spatial::tables(slides));
-        for side in 0..self.cohorts.len() {
-            let folder = if side == 0 { "" } else { "dna/" };
-            let mut of_side = views::cohort::tables(&self.scene(side));
+        let of_slides = self.slides.iter().flat_map(|slides| views::spatial::tables(slides));
+        let mut files: Vec<ResultFile> = of_slides.map(ResultFile::Table).collect();
+        for (side, folder) in FOLDERS.into_iter().enumerate().take(self.cohorts.len()) {
+            let mut tables = views::cohort::tables(&self.scene(side));
             for &step in Step::ALL.iter().filter(|&&step| chosen.wants(step)) {
                 match self.step_results(step, side, pool).await {
-                    Ok((tables, notes)) => {
-                        of_side.extend(tables);
-                        record.notes.extend(
-                            notes
-                                .into_iter()
-                                .map(|note| Note { topic: format!("{folder}{step}: {}", note.topic), ..note }),
-                        );
+                    Ok((more, notes)) => {
+                        let of_step = |note: Note| Note { topic: format!("{folder}{step}: {}", note.topic), ..note };
+                        record.notes.extend(notes.into_iter().map(of_step));
+                        tables.extend(more);
                     }
                     Err(problem) => record.notes.push(Note::new(format!("No {folder}{step}"), problem.to_string())),
                 }
             }
-            for mut table in of_side {
-                table.file.insert_str(0, folder);
-                tables.push(table);
-            }
+            files.extend(tables.into_iter().map(|table| ResultFile::Table(table).within(folder)));
         }
         if self.cohorts.len() > 1 {
             match self.comparison(pool).await {
-                Ok(comparison) => tables.extend(views::paired::tables(&comparison)),
+                Ok(comparison) => files.extend(views::paired::tables(&comparison).into_iter().map(ResultFile::Table)),
                 Err(problem) => record.notes.push(Note::new("No comparison", problem.to_string())),
             }
         }
-        let mut files: Vec<ResultFile> = tables.into_iter().map(ResultFile::Table).collect();
         if chosen.wants(Step::Report) {
             pool.begin("Drawing the report");
             let report = self.cohort_report(&record, &Selection::default(), pool).await?;
             files.push(ResultFile::Bytes("report.html".into(), report.into_bytes()));
         }
+        files.extend(further);
         record.files = files.iter().map(|file| file.path().into()).collect();
         files.push(ResultFile::Bytes(
             "run.json".into(),
