@@ -92,3 +92,31 @@ fn unpack(source: &dyn Source) -> io::Result<Job> {
     let sources: Vec<_> = files.into_iter().enumerate().map(source).collect::<io::Result<_>>()?;
     Ok(Job { files: InputFile::numbered(sources), settings, review: edits })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::*;
+
+    const INPUT: &str = "ID\tchrom\tstart\tend\tseg.mean\nAda\t3\t1\t80000000\t-0.8\n";
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+        #[test]
+        fn a_damaged_project_is_refused_or_unchanged(place in any::<Index>(), flip in 1..=255u8) {
+            let files = InputFile::numbered([Rc::new(MemorySource::new("a.seg", INPUT)) as Rc<dyn Source>]);
+            let job = Job { files, settings: Settings::of([("genome", "hg19")]), ..Job::default() };
+            let mut saved = Vec::new();
+            save(&job, Cursor::new(&mut saved)).unwrap();
+            let place = place.index(saved.len());
+            prop_assert!(open(&MemorySource::new("cut", &saved[..place])).is_err());
+            saved[place] ^= flip;
+            if let Ok(opened) = open(&MemorySource::new("damaged", saved)) {
+                prop_assert_eq!(io::read_to_string(opened.files[0].source.open().unwrap()).unwrap(), INPUT);
+                prop_assert_eq!(opened.settings, job.settings);
+            }
+        }
+    }
+}

@@ -8,7 +8,6 @@ use karyolens::base::Pool;
 use karyolens::model::{Decision, Edit, Review};
 use karyolens::pipeline::{Analysis, Cache, Demo, Job, project};
 use pollster::block_on;
-use proptest::prelude::*;
 
 use crate::support::{analyze, demo, file, job, run_job};
 
@@ -147,18 +146,4 @@ fn positions_that_may_hold_grouped_thousands_get_a_question() {
         &[],
     );
     assert_eq!(problem.err().unwrap().answers[0].flag, "position-unit");
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
-    #[test]
-    fn a_damaged_project_is_refused_or_unchanged(place in 0..SAVED_PROJECT.len(), flip in 1..=255u8) {
-        prop_assert!(project::open(&*file("cut", &SAVED_PROJECT[..place])).is_err());
-        let mut damaged = SAVED_PROJECT.to_vec();
-        damaged[place] ^= flip;
-        if let Ok(opened) = project::open(&*file("damaged", damaged)) {
-            prop_assert_eq!(std::io::read_to_string(opened.files[0].source.open().unwrap()).unwrap(), segments());
-            prop_assert_eq!(opened.review, rejection(80_000_000));
-        }
-    }
 }
