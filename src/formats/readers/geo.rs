@@ -105,10 +105,14 @@ fn read_series_matrix(file: &str, mut lines: Lines, hints: &Hints) -> Result<Vec
             cells.enumerate().try_for_each(|(row, value)| facts.add(row, attribute, value))?;
         }
     }
+    let has_tabs = lines.peek(0)?.is_some_and(|header| header.text.contains('\t'));
     let header_line = lines.peek(0)?.and_then(|header| header.number.try_into().ok());
     let mut parts = match lines.peek(1)? {
         None => return Err(Problem::refusal("The file stops before its table of values. Download it again.")),
         Some(next) if next.text.starts_with('!') => vec![Part::new(file, Content::Unusable(NO_VALUES.into()))],
+        Some(_) if !has_tabs => {
+            return Err(Problem::refusal("This series matrix has lost its tabs. Bring the file as GEO serves it."));
+        }
         Some(_) if hints.kind == Some(Kind::Samples) => Vec::new(),
         Some(_) => {
             let table = Table::new(file, Rows::delimited(lines, b'\t'), &Hints { header_line, ..hints.clone() })?;

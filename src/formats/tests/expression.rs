@@ -109,6 +109,7 @@ fn geo_files_bring_their_own_sheet() {
     assert_eq!(genes.into_iter().collect_vec(), [("1_at".into(), "TP53".into())]);
     let cut = SERIES.replace("!series_matrix_table_end\n", "");
     assert!(problem(load(&[("g", &cut)], &[])).message.contains("stops in the middle"));
+    assert!(problem(load(&[("g", &SERIES.replace('\t', ","))], &[])).message.contains("lost its tabs"));
     let empty = SERIES.replace("\"1_at\"\t7.5\t8\n\"2_at\"\t9\tnull\n", "");
     assert!(problem(load(&[("g", &empty)], &[])).message.contains("supplementary file"));
     let inputs = load(&[("g", &empty), ("m", &MATRIX.replace("\tA\tB", "\tGSM1\tGSM2"))], &[]).unwrap();
