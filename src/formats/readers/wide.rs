@@ -57,6 +57,18 @@ struct Choice {
     kind: Option<Kind>,
 }
 
+impl Choice {
+    /// The columns of text to keep, the likeliest id first and any description last.
+    pub fn id_columns(&self, table: &Table, layout: &Layout) -> Vec<usize> {
+        let further = layout.ids.iter().skip(1);
+        let others = further.clone().filter(|&&column| !is_among(&table.header[column], columns::ANNOTATION));
+        let described = further.filter(|&&column| is_among(&table.header[column], &["description"]));
+        let is_dna_export = layout.place.is_some() && self.columns.len() < layout.values.len();
+        let most = if is_dna_export { 1 } else { MOST_ID_COLUMNS };
+        layout.ids.first().into_iter().chain(others).chain(described).copied().take(most).collect()
+    }
+}
+
 /// Reads the matrix, with any positions and facts about samples that it holds.
 pub fn read(table: &mut Table, layout: &Layout, shape: &Shape, hints: &Hints) -> Result<Vec<Part>> {
     let file = table.file.clone();
@@ -67,15 +79,15 @@ pub fn read(table: &mut Table, layout: &Layout, shape: &Shape, hints: &Hints) ->
     let mut notes = Vec::from_iter(unread_columns(table, layout, &choice));
     let samples = distinct(names.collect(), &file, &mut notes);
     let mut facts = read_descriptions(table, &choice.columns, &samples, shape.described_rows)?;
-    let (id_columns, values, placed) = read_rows(table, layout, &choice.columns, hints)?;
-    let mut data = ExpressionMatrix { id_columns, samples, values, platform: shape.platform.clone() };
+    let (ids, values, placed) = read_rows(table, layout, &choice, hints)?;
+    let mut data = ExpressionMatrix { id_columns: ids, samples, values, platform: shape.platform.clone() };
     if data.values.iter().flatten().all(|value| value.is_nan()) {
         return Err(Problem::refusal("Every value in its table is missing."));
     }
     if placed.is_none()
         && hints.samples_in.map_or_else(|| has_samples_in_rows(&data), |given| given == Orientation::Rows)
     {
-        let headings = layout.ids.iter().map(|&column| table.header[column].clone());
+        let headings = choice.id_columns(table, layout).into_iter().map(|column| table.header[column].clone());
         facts = transpose(&mut data, headings.collect(), &file, &mut notes)?;
     }
     limits::SAMPLES.check(data.samples.len() as u64)?;
@@ -234,16 +246,11 @@ fn read_descriptions(table: &mut Table, columns: &[usize], samples: &[String], s
     Ok((count > 0).then_some(grid))
 }
 
+/// The columns of ids, the columns of values, and any places.
 type Rows = (Vec<Vec<String>>, Vec<Vec<f32>>, Option<Placed>);
 
-fn read_rows(table: &mut Table, layout: &Layout, columns: &[usize], hints: &Hints) -> Result<Rows> {
-    let is_plain_text = |&&column: &&usize| !is_among(&table.header[column], columns::ANNOTATION);
-    let others = layout.ids.iter().skip(1).filter(is_plain_text);
-    let described = layout.ids.iter().skip(1).filter(|&&column| is_among(&table.header[column], &["description"]));
-    let is_dna_export = layout.place.is_some() && columns.len() < layout.values.len();
-    let most = if is_dna_export { 1 } else { MOST_ID_COLUMNS };
-    let id_columns: Vec<usize> =
-        layout.ids.first().into_iter().chain(others).chain(described).copied().take(most).collect();
+fn read_rows(table: &mut Table, layout: &Layout, choice: &Choice, hints: &Hints) -> Result<Rows> {
+    let (id_columns, columns) = (choice.id_columns(table, layout), &choice.columns);
     let (flag, is_cnvkit) = (table.column(&["badp"]), layout::is_cnvkit(table));
     let mut ids = vec![Vec::<String>::new(); id_columns.len()];
     let (mut values, mut places) = (Values::new(columns.len()), layout.places(table, hints));
@@ -321,7 +328,7 @@ fn transpose(
     );
     let texts = [data.samples.clone()].into_iter().chain(texts).collect_vec();
     let rows = (0..data.samples.len()).map(|row| texts.iter().map(|column| column[row].clone()).collect()).collect();
-    Ok((texts.len() > 1).then(|| Grid::sheet(headings.into_iter().take(texts.len()).collect(), rows)))
+    Ok((texts.len() > 1).then(|| Grid::sheet(headings, rows)))
 }
 
 fn drop_empty_samples(data: &mut ExpressionMatrix, file: &str, notes: &mut Vec<Note>) {

@@ -171,3 +171,11 @@ fn other_files_are_named_for_what_they_are() {
             .contains("no measurements in s (Sample sheet")
     );
 }
+
+#[test]
+fn facts_beside_samples_in_rows_keep_their_headings() {
+    let table =
+        "sample\tdescription\tsite\tTP53\tEGFR\tMYC\nA\tfirst\tliver\t100\t30\t0\nB\tsecond\tlung\t250\t4000\t60\n";
+    let inputs = load(&[("m", table)], &[("kind", "m=expression")]).unwrap();
+    assert_eq!((expression(&inputs).as_str(), inputs.sheet.cell("B", "site")), (READ, Some("lung")));
+}
