@@ -4,6 +4,7 @@ mod accents;
 mod dna;
 mod expression;
 mod groups;
+mod join;
 mod matching;
 mod places;
 mod sheet;

@@ -1,24 +1,21 @@
-//! Joins every sample sheet to the samples that have data.
+//! Builds the one sheet of the samples that have data: their facts, patients and sexes, and which of them count.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::matching::{Index, Match};
+use super::join::{Aliases, join, no_match};
+use super::matching::Index;
 use super::tables::Named;
 use super::tissue::Barcode;
-use super::{Subject, accents, groups};
+use super::{Subject, groups};
 use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result};
 use crate::formats::Kind;
 use crate::formats::columns::{self, key};
 use crate::formats::names::{base_name, without_repeat_number};
 use crate::formats::parameters::SampleOptions;
-use crate::formats::readers::Grid;
 use crate::model::{SampleInfo, SampleSheet, Sex};
-
-/// A second name for some samples.
-type Aliases = BTreeMap<String, String>;
 
 /// A row for every sample, with its group, sex and patient.
 pub fn build(
@@ -69,116 +66,6 @@ pub fn find_column(sheet: &SampleSheet, name: &str, flag: &str) -> Result<usize>
         let message = format!("The sample sheet has no column \"{name}\" (--{flag}). {known}.");
         Problem::question(message, flag, [("auto", "Choose automatically")])
     })
-}
-
-fn no_match(sheet: &SampleSheet, file: &str, grid: &Grid) -> Note {
-    let (theirs, ours) = (listed(grid.cells(0), 3), listed(sheet.rows.keys(), 3));
-    let text = format!("{file} is not used: no column of it names the samples. It has {theirs}; the data have {ours}.");
-    let advice = accents::advice(grid.cells(0).chain(sheet.rows.keys().map(String::as_str)));
-    Note::warning("Sample sheet", text + advice).changed_by("sample-column")
-}
-
-/// The ways to read a table: as it is, without a header, and with a sample in each column.
-fn readings(grid: &Grid) -> Vec<Grid> {
-    let (width, has_names) = (grid.columns.len(), grid.columns.iter().any(|name| !name.is_empty()));
-    let all_rows = || has_names.then_some(&grid.columns).into_iter().chain(&grid.rows);
-    let mut readings = Vec::from_iter(has_names.then(|| grid.clone()));
-    if grid.may_lack_header || !has_names {
-        let columns = (1..=width).map(|at| if (at, width) == (2, 2) { "group".into() } else { format!("column {at}") });
-        readings.push(Grid { columns: columns.collect(), rows: all_rows().cloned().collect(), ..*grid });
-    }
-    if width > 2 && grid.rows.len() < 200 && grid.sample_column.is_none() {
-        let mut rows = (0..width).map(|column| all_rows().map(|row| row[column].clone()).collect());
-        readings.push(Grid::sheet(rows.next().unwrap_or_default(), rows.collect()));
-    }
-    readings
-}
-
-fn index_of(grid: &Grid, column: usize) -> Index<'_> {
-    Index::new(grid.rows.iter().map(|row| row[column].as_str()))
-}
-
-/// Adds a table's columns to the rows that it names. False if it names none.
-fn join(sheet: &mut SampleSheet, file: &str, grid: &Grid, aliases: &Aliases, notes: &mut Vec<Note>) -> bool {
-    let names: Vec<String> = sheet.rows.keys().cloned().collect();
-    let samples = names.iter().map(|name| (name.as_str(), aliases.get(name).map(String::as_str)));
-    let readings = readings(grid);
-    let candidates = readings.iter().flat_map(|grid| {
-        (0..grid.columns.len())
-            .filter(|&at| grid.sample_column.is_none_or(|given| given == at))
-            .map(move |at| (grid, at))
-    });
-    let mut best = ((0, 0, 0), None);
-    for (grid, column) in candidates {
-        let index = index_of(grid, column);
-        let found: Vec<Match> = index.find_all(samples.clone()).into_iter().flatten().collect();
-        let count = |is_counted: fn(&&Match) -> bool| found.iter().filter(is_counted).count();
-        // A column of groups may match the start of every name, but with many rows each.
-        let sure = count(|found| found.is_whole || found.rows.len() == 1);
-        let merit = (sure, count(|found| found.rows.len() == 1), count(|found| found.is_whole));
-        if merit > best.0 {
-            best = (merit, Some((grid, column, index)));
-        }
-        if merit == (names.len(), names.len(), names.len()) {
-            break;
-        }
-    }
-    let Some((grid, id_column, index)) = best.1 else { return false };
-    let found = index.find_all(samples);
-    notes.push(describe_match(file, grid, id_column, &names, &found));
-    let disputed = copy_cells(sheet, grid, id_column, &found);
-    if !disputed.is_empty() {
-        let text = format!("{file} has rows that disagree, so these cells are left empty: {}.", listed(disputed, 5));
-        notes.push(Note::warning("Sample sheet", text));
-    }
-    true
-}
-
-fn describe_match(file: &str, grid: &Grid, id_column: usize, names: &[String], found: &[Option<Match>]) -> Note {
-    let absent = names.iter().zip(found).filter(|(_, found)| found.is_none()).map(|(name, _)| name).collect_vec();
-    let used: BTreeSet<usize> = found.iter().flatten().flat_map(|found| found.rows).copied().collect();
-    let spare = (0..grid.rows.len()).filter(|row| !used.contains(row)).map(|row| &grid.rows[row][id_column]);
-    let spare = spare.filter(|name| !name.is_empty()).unique().collect_vec();
-    let heading = Some(grid.columns[id_column].as_str()).filter(|name| !name.is_empty()).unwrap_or("row names");
-    let (described, all) = (names.len() - absent.len(), counted(names.len(), "sample"));
-    let mut text = format!("{file} describes {described} of {all}, by its column \"{heading}\".");
-    if !absent.is_empty() {
-        text += &format!(" Not in it: {}.", listed(&absent, 8));
-    }
-    if !spare.is_empty() {
-        text += &format!(" In it, but without data: {}.", listed(&spare, 8));
-    }
-    if !absent.is_empty() && !spare.is_empty() {
-        text += accents::advice(absent.iter().chain(&spare).map(|name| name.as_str()));
-    }
-    Note { is_warning: !absent.is_empty(), ..Note::new("Sample sheet", text).changed_by("sample-column") }
-}
-
-/// Fills the sheet's empty cells. Returns the cells about which a sample's rows disagree.
-fn copy_cells(sheet: &mut SampleSheet, grid: &Grid, id_column: usize, found: &[Option<Match>]) -> Vec<String> {
-    let (mut disputed, earlier) = (Vec::new(), sheet.columns.len());
-    for (column, heading) in grid.columns.iter().enumerate() {
-        let is_repeat_of_names = column == id_column && !columns::is_among(heading, columns::PATIENT);
-        if is_repeat_of_names || heading.is_empty() && grid.rows.iter().all(|row| row[column].is_empty()) {
-            continue;
-        }
-        let target = sheet.columns[..earlier].iter().position(|name| name == heading).unwrap_or_else(|| {
-            let is_usable = !heading.is_empty() && !sheet.columns.contains(heading);
-            let numbered = format!("{heading} column {}", column + 1);
-            sheet.columns.push(if is_usable { heading } else { numbered.trim() }.into());
-            sheet.columns.len() - 1
-        });
-        for ((name, info), found) in sheet.rows.iter_mut().zip(found) {
-            info.cells.resize(sheet.columns.len(), String::new());
-            let cells = found.iter().flat_map(|found| found.rows).map(|&row| &grid.rows[row][column]);
-            match cells.filter(|cell| !cell.is_empty()).dedup().at_most_one() {
-                Ok(Some(cell)) if info.cells[target].is_empty() => info.cells[target].clone_from(cell),
-                Err(_) if !key(heading).starts_with("file") => disputed.push(format!("{heading} of {name}")),
-                _ => (),
-            }
-        }
-    }
-    disputed
 }
 
 fn set_patients(sheet: &mut SampleSheet, options: &SampleOptions) -> Result<()> {

@@ -1,13 +1,15 @@
 //! One reader for each kind of content.
 
 pub mod arms;
+mod choice;
 pub mod features;
 pub mod gct;
 pub mod geo;
 pub mod grid;
 pub mod gtf;
 pub mod long;
-pub mod scale;
+mod orientation;
+mod scale;
 mod segments;
 mod sharing;
 mod values;
