@@ -104,6 +104,7 @@ impl Evidence {
 /// The build on which most of these named genes start where they are said to.
 fn by_genes<'a>(placed: impl ExactSizeIterator<Item = (&'a str, Locus)>) -> Option<Build> {
     const TRIED: usize = 300;
+    const FEWEST_AGREEING: usize = 10;
     const TOLERANCE: u32 = 10_000;
     let step = placed.len().div_ceil(TRIED).max(1);
     let tried: Vec<(&str, Locus)> = placed.step_by(step).collect();
@@ -115,7 +116,8 @@ fn by_genes<'a>(placed: impl ExactSizeIterator<Item = (&'a str, Locus)>) -> Opti
         };
         let votes: Vec<bool> = known.map(agrees).collect();
         let count = votes.iter().filter(|&&vote| vote).count();
-        if count >= 10 && 4 * count >= 3 * votes.len() { count } else { 0 }
+        let is_three_quarters = 4 * count >= 3 * votes.len();
+        if count >= FEWEST_AGREEING && is_three_quarters { count } else { 0 }
     };
     let mut ranked = KNOWN.map(|build| (agreeing(build), build));
     ranked.sort();
@@ -125,9 +127,13 @@ fn by_genes<'a>(placed: impl ExactSizeIterator<Item = (&'a str, Locus)>) -> Opti
 
 /// The build of the analysis; `None` where the user gives none and no file has coordinates.
 pub fn decide(given: Option<Build>, evidence: &[Evidence], notes: &mut Vec<Note>) -> Result<Option<Build>> {
-    let (tracks, data): (Vec<&Evidence>, _) =
+    let (tracks, data): (Vec<&Evidence>, Vec<&Evidence>) =
         evidence.iter().filter(|file| !file.furthest.is_empty()).partition(|file| file.is_track);
-    let build = decide_for_data(given, &data, notes)?;
+    let build = match given {
+        Some(build) => check_given(build, &data, notes).map(|()| given)?,
+        None if data.is_empty() => None,
+        None => Some(infer(&data, notes)?),
+    };
     let used = build.unwrap_or(Build::Hg38);
     for track in tracks.iter().filter(|_| used != Build::Other) {
         let other = track
@@ -135,81 +141,74 @@ pub fn decide(given: Option<Build>, evidence: &[Evidence], notes: &mut Vec<Note>
             .filter(|&named| named != used)
             .map(|named| format!("{} says that it is on {named}", track.file));
         if let Some(doubt) = other.or_else(|| track.misfit(used)) {
-            notes.push(
-                Note::warning("Genome", format!("A track may be misplaced on {used}: {doubt}.")).changed_by("genome"),
-            );
+            notes.push(warning(format!("A track may be misplaced on {used}: {doubt}.")));
         }
     }
     Ok(build)
 }
 
-fn decide_for_data(given: Option<Build>, evidence: &[&Evidence], notes: &mut Vec<Note>) -> Result<Option<Build>> {
-    let verdicts = evidence.iter().filter_map(|file| Some((&file.file, file.verdict()?)));
-    let verdicts: Vec<_> = verdicts.unique_by(|(_, (build, _))| *build).collect();
-    let fitting: Vec<Build> = KNOWN.into_iter().filter(|&build| evidence.iter().all(|file| file.fits(build))).collect();
-    let mut warn = |text: String| notes.push(Note::warning("Genome", text).changed_by("genome"));
-    let ask = |message: String, builds: &[Build]| {
-        let answers = builds.iter().chain(&[Build::Other]).unique().map(|build| (build.name(), build.label()));
-        Err(Problem::question(message, "genome", answers))
-    };
-    if let Some(build) = given {
-        let misplaced =
-            evidence.iter().find(|file| build != Build::Other && file.by_genes.is_some_and(|other| other != build));
-        if let Some(Evidence { file, by_genes: Some(other), .. }) = misplaced {
-            return ask(
-                format!("The genes of {file} lie where {other} has them, not {build}. Which build is meant?"),
-                &[*other],
-            );
+fn warning(text: String) -> Note {
+    Note::warning("Genome", text).changed_by("genome")
+}
+
+fn question(message: String, builds: &[Build]) -> Problem {
+    let answers = builds.iter().chain(&[Build::Other]).unique().map(|build| (build.name(), build.label()));
+    Problem::question(message, "genome", answers)
+}
+
+/// The builds whose chromosome ends hold every file's coordinates.
+fn fitting(evidence: &[&Evidence]) -> Vec<Build> {
+    KNOWN.into_iter().filter(|&build| evidence.iter().all(|file| file.fits(build))).collect()
+}
+
+/// Asks about a build that the user gave if the files point to another, and warns if they fit none.
+fn check_given(build: Build, evidence: &[&Evidence], notes: &mut Vec<Note>) -> Result<()> {
+    for Evidence { file, by_genes, .. } in evidence {
+        if let Some(other) = by_genes.filter(|&other| other != build && build != Build::Other) {
+            let message = format!("The genes of {file} lie where {other} has them, not {build}. Which build is meant?");
+            return Err(question(message, &[other]));
         }
-        match evidence.iter().find_map(|file| file.misfit(build)) {
-            Some(misfit) if !fitting.is_empty() => {
-                return ask(
-                    format!("The coordinates are not on {build}: {misfit}. Which build are they on?"),
-                    &fitting,
-                );
-            }
-            Some(misfit) => warn(format!("Genes and bands may be misplaced: {misfit}.")),
-            None => (),
-        }
-        return Ok(given);
     }
+    let Some(misfit) = evidence.iter().find_map(|file| file.misfit(build)) else { return Ok(()) };
+    let fitting = fitting(evidence);
+    if !fitting.is_empty() {
+        return Err(question(
+            format!("The coordinates are not on {build}: {misfit}. Which build are they on?"),
+            &fitting,
+        ));
+    }
+    notes.push(warning(format!("Genes and bands may be misplaced: {misfit}.")));
+    Ok(())
+}
+
+/// The build that the files point to; [`Build::Other`] where they leave a doubt.
+fn infer(evidence: &[&Evidence], notes: &mut Vec<Note>) -> Result<Build> {
     for file in evidence {
         if let Some((named, misfit)) = file.named.and_then(|named| Some((named, file.misfit(named)?))) {
-            warn(format!("A header names {named}, but {misfit}. That name is not trusted."));
+            notes.push(warning(format!("A header names {named}, but {misfit}. That name is not trusted.")));
         }
     }
-    let found = match (&verdicts[..], &fitting[..]) {
-        _ if evidence.is_empty() => return Ok(None),
+    let verdicts = evidence.iter().filter_map(|file| Some((&file.file, file.verdict()?)));
+    let verdicts: Vec<_> = verdicts.unique_by(|(_, (build, _))| *build).collect();
+    let suits_all = |build| evidence.iter().all(|file| file.by_genes.is_some() || file.fits(build));
+    let (build, text) = match (&verdicts[..], &fitting(evidence)[..]) {
         ([(first, (one, _)), (second, (another, _)), ..], _) => {
-            return Err(Problem::question(
-                format!(
-                    "{first} is on {one}, but {second} is on {another}. Bring files of one build, or go on \
-                     without genes and bands."
-                ),
-                "genome",
-                [(Build::Other.name(), Build::Other.label())],
-            ));
+            let advice = "Bring files of one build, or go on without genes and bands.";
+            return Err(question(format!("{first} is on {one}, but {second} is on {another}. {advice}"), &[]));
         }
-        ([(file, (build, reason))], _)
-            if *build == Build::Other || evidence.iter().all(|each| each.by_genes.is_some() || each.fits(*build)) =>
-        {
-            Some((
-                *build,
-                format!(
-                    "{file} is on {}, by {reason}.",
-                    if *build == Build::Other { "a build that is not built in" } else { build.name() }
-                ),
-            ))
+        (&[(file, (build, reason))], _) if suits_all(build) => {
+            let name = if build == Build::Other { "a build that is not built in" } else { build.name() };
+            (build, format!("{file} is on {name}, by {reason}."))
         }
-        ([], [build]) => Some((*build, format!("The coordinates fit the chromosome ends of {build} only."))),
-        _ => None,
-    };
-    let Some((build, text)) = found else {
-        let fit =
-            if fitting.is_empty() { "no built-in build".into() } else { format!("{} alike", listed(&fitting, 4)) };
-        warn(format!("The coordinates fit {fit}, so genes and bands are left out. Choose the build if you know it."));
-        return Ok(Some(Build::Other));
+        ([], &[build]) => (build, format!("The coordinates fit the chromosome ends of {build} only.")),
+        (_, fitting) => {
+            let fit =
+                if fitting.is_empty() { "no built-in build".into() } else { format!("{} alike", listed(fitting, 4)) };
+            let advice = "Choose the build if you know it.";
+            notes.push(warning(format!("The coordinates fit {fit}, so genes and bands are left out. {advice}")));
+            return Ok(Build::Other);
+        }
     };
     notes.push(Note::new("Genome", text).changed_by("genome"));
-    Ok(Some(build))
+    Ok(build)
 }

@@ -38,9 +38,9 @@ names! {
         "markerposition" "coordinate" "location" "midpoint" "base" "bp" "kb" "mb";
     /// Chromosome and position in one cell: `chr1:100-200`.
     LOCUS = "locus" "region" "chromosomeregion" "coordinates" "chromosomallocation" "location" "position";
-    /// The sample that a row is about.
+    /// The sample that a row is about. A plain `id` may be that too, or a probe's.
     SAMPLE = "sampleid" "sample" "samplename" "samples" "gdcaliquot" "gdcaliquotid" "aliquot" "tumorsamplebarcode"
-        "barcode" "array" "id";
+        "barcode" "array";
     /// The person that a sample came from.
     PATIENT = "patientid" "patient" "caseid" "casesubmitterid" "bcrpatientbarcode" "patientidentifier" "individual"
         "individualid" "subject" "subjectid" "donor" "donorid" "participant" "participantid";

@@ -4,13 +4,14 @@ use std::io::{Cursor, Read};
 
 use super::bytes::{self, Bounded};
 use super::document::{Content, Part};
-use super::parameters::FileOptions;
+use super::parameters::{DecimalMark, FileOptions};
 use super::table::decoded;
 use super::{Kind, MemorySource, Source, foreign, limits, recognise, workbook};
 use crate::base::{Problem, Result};
 use crate::expression::dosage::REFERENCE_SIGNATURE;
 
 const HEAD_BYTES: usize = 1 << 16;
+const TAR_SIGNATURE_BYTES: std::ops::Range<usize> = 257..262;
 /// A workbook in a zip in a tar is as deep as anything real.
 const DEEPEST: usize = 3;
 
@@ -39,7 +40,7 @@ impl<'a> Unpacker<'a> {
             return only(Content::Ignored);
         }
         let start = bytes::first(bytes::open(source)?, HEAD_BYTES)?;
-        let (is_zip, is_tar) = (start.starts_with(b"PK\x03\x04"), start.get(257..262) == Some(b"ustar"));
+        let (is_zip, is_tar) = (start.starts_with(b"PK\x03\x04"), start.get(TAR_SIGNATURE_BYTES) == Some(b"ustar"));
         if (is_zip || is_tar) && depth == DEEPEST {
             return Err(Problem::refusal("Archives are nested too deeply. Unpack them, and bring the files."));
         } else if is_zip {
@@ -120,7 +121,7 @@ impl<'a> Unpacker<'a> {
         for (sheet, text) in sheets {
             let name = if is_alone { file.into() } else { format!("{file}/{sheet}") };
             let mut hints = self.options.for_file(&name);
-            hints.decimal_mark.get_or_insert(super::parameters::DecimalMark::Point);
+            hints.decimal_mark.get_or_insert(DecimalMark::Point);
             let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
             if hints.kind != Some(Kind::Ignore) {
                 let read = recognise::read_text(&MemorySource::new(&name, &text), head, &hints);

@@ -10,6 +10,9 @@ use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result};
 use crate::genome::{Chromosome, Locus};
 
+/// With at least this many chromosomes, a file spans enough of a genome for its largest position to tell the unit.
+const MANY_CHROMOSOMES: usize = 10;
+
 /// The columns that say where a row lies.
 #[derive(Clone, Copy, Debug)]
 pub struct PlaceColumns {
@@ -138,7 +141,11 @@ impl Places {
             has_fractions |= run.iter().any(|row| row.1.fract() != 0.0);
         }
         // Across a genome such numbers can only be megabases; on a few chromosomes, 100.500 may be German for 100,500.
-        if self.unit.is_none() && has_fractions && self.ambiguous_rows == self.rows.len() && counts.len() < 10 {
+        if self.unit.is_none()
+            && has_fractions
+            && self.ambiguous_rows == self.rows.len()
+            && counts.len() < MANY_CHROMOSOMES
+        {
             let answers = [("mb", "Millions of bases"), ("kb", "Bases with grouped thousands, or thousands of bases")];
             let answers = answers.map(|(unit, label)| (format!("{file}={unit}"), label));
             let question = format!("Its positions have fractions, and end at {furthest}. What is their unit?");
@@ -147,7 +154,7 @@ impl Places {
         let unit = self.unit.unwrap_or(match furthest {
             ..=300.0 if has_fractions => PositionUnit::Megabases,
             // No genome has ten chromosomes that are all this short.
-            100_000.0..=300_000.0 if counts.len() >= 10 => PositionUnit::Kilobases,
+            100_000.0..=300_000.0 if counts.len() >= MANY_CHROMOSOMES => PositionUnit::Kilobases,
             _ => PositionUnit::Bases,
         });
         let factor = [1.0, 1e3, 1e6][unit as usize];
@@ -180,7 +187,7 @@ impl Places {
         let loci: Vec<Option<Locus>> = self.rows.iter().map(locus).collect();
         let skipped = loci.iter().filter(|locus| locus.is_none()).count();
         if skipped > 0 {
-            let names = if self.unplaced.is_empty() { String::new() } else { listed(self.unplaced.keys(), 3) };
+            let names = listed(self.unplaced.keys(), 3);
             let names = if names.is_empty() { names } else { format!(" ({names})") };
             let text =
                 format!("{file}: skipped {} on scaffolds or without a position{names}.", counted(skipped, "row"));

@@ -9,9 +9,14 @@ use super::table::{Table, excerpt};
 use crate::base::words::listed;
 use crate::base::{Problem, Result};
 use crate::genome::Chromosome;
+use crate::stats::median;
 
 /// No probe or bin is this long, and some segment of every genome is.
 const SEGMENT_LENGTH: f64 = 5e6;
+/// Most positions are larger than this, and most counts smaller.
+pub const USUAL_LEAST_POSITION: f64 = 10_000.0;
+/// The column in which BED names a row.
+pub const BED_NAME: usize = 3;
 
 /// The roles of a table's columns.
 #[derive(Clone, Debug)]
@@ -43,6 +48,7 @@ impl Layout {
         let sample = sample.filter(|&column| Some(column) != given_id);
         let free: Vec<usize> = (0..table.header.len()).filter(is_free).filter(|&at| Some(at) != sample).collect();
         let found_ids = find_ids(table, &free, place);
+        // A .seg of six columns has its counts of markers in the fifth.
         let unnamed_count = (!table.has_header && sample.is_some() && table.header.len() == 6).then_some(4);
         let probe_count = place.and_then(|place| place.end).and(table.column(columns::PROBE_COUNT).or(unnamed_count));
         let skipped: Vec<Option<usize>> =
@@ -100,6 +106,11 @@ pub fn has_long_rows(table: &Table, place: PlaceColumns) -> bool {
     table.preview.iter().filter_map(length).any(|length| length > SEGMENT_LENGTH)
 }
 
+/// Whether a column's first numbers are whole and not negative.
+pub fn are_counts(table: &Table, column: usize) -> bool {
+    table.first_numbers(column).all(|number| number >= 0.0 && number.fract() == 0.0)
+}
+
 /// The column that the user named.
 pub fn given(table: &Table, hint: Option<&ColumnHint>) -> Result<Option<usize>> {
     let Some(hint) = hint else { return Ok(None) };
@@ -121,12 +132,10 @@ fn find_place(table: &Table, hints: &Hints) -> Result<Option<PlaceColumns>> {
     let chromosome = given(table, hints.chromosome_column.as_ref())?.or_else(|| named(columns::CHROMOSOME));
     let holds_numbers = |&column: &usize| table.first_cells(column).all(starts_with_digit) || !table.is_text(column);
     let given_end = given(table, hints.end_column.as_ref())?;
-    let (start, end) = match given(table, hints.start_column.as_ref())? {
+    let given_start = given(table, hints.start_column.as_ref())?;
+    let (start, end) = match given_start.or_else(|| named(columns::START).filter(holds_numbers)) {
         Some(start) => (Some(start), given_end.or_else(|| named(columns::END))),
-        None => match named(columns::START).filter(holds_numbers) {
-            Some(start) => (Some(start), given_end.or_else(|| named(columns::END))),
-            None => (named(columns::POSITION).filter(holds_numbers), given_end),
-        },
+        None => (named(columns::POSITION).filter(holds_numbers), given_end),
     };
     if let (Some(chromosome), Some(start)) = (chromosome, start) {
         return Ok(Some(PlaceColumns { chromosome, start, end }));
@@ -165,15 +174,14 @@ fn place_by_content(table: &Table, chromosome: usize) -> Option<PlaceColumns> {
         return None;
     }
     // Small counts look like chromosomes too, but the counts beside them are small as well.
-    let is_far = crate::stats::median(table.first_numbers(start).chain(table.first_numbers(next))) >= 10_000.0;
-    let is_far = is_far || table.first_numbers(start).all(|position| position >= 10_000.0);
+    let (starts, nexts) = (table.first_numbers(start), table.first_numbers(next));
+    let is_far = median(starts.clone().chain(nexts.clone())) >= USUAL_LEAST_POSITION
+        || starts.clone().all(|position| position >= USUAL_LEAST_POSITION);
     let is_spelt_out = table.is_text(chromosome);
-    let is_in_order = table.first_numbers(start).tuple_windows().filter(|(left, right)| left > right).count() * 5
-        < table.preview.len()
-        && crate::stats::median(table.first_numbers(start)) >= 10_000.0;
-    let ends = table.first_numbers(start).zip(table.first_numbers(next));
-    let end = (are_positions(next) && ends.filter(|(start, end)| end < start).count() * 10 < table.preview.len())
-        .then_some(next);
+    let steps_back = starts.clone().tuple_windows().filter(|(left, right)| left > right).count();
+    let is_in_order = 5 * steps_back < table.preview.len() && median(starts.clone()) >= USUAL_LEAST_POSITION;
+    let reversed = starts.zip(nexts).filter(|(start, end)| end < start).count();
+    let end = (are_positions(next) && 10 * reversed < table.preview.len()).then_some(next);
     let is_place = is_spelt_out || is_far || is_in_order || !table.has_header && end.is_some() && chromosome == 0;
     // In a sample sheet, a grade may be followed by a date.
     let may_be_facts =
@@ -182,7 +190,7 @@ fn place_by_content(table: &Table, chromosome: usize) -> Option<PlaceColumns> {
 }
 
 fn find_sample(table: &Table, place: PlaceColumns) -> Option<usize> {
-    let named = table.column(&columns::SAMPLE[..columns::SAMPLE.len() - 1]);
+    let named = table.column(columns::SAMPLE);
     let before_place = (0..place.chromosome).rev().find(|&column| table.has_header || column == 0);
     let first = table.column(&["id"]).or(before_place).filter(|&column| {
         let name = &table.header[column];
@@ -204,7 +212,6 @@ fn find_ids(table: &Table, free: &[usize], place: Option<PlaceColumns>) -> Vec<u
     let first = free.iter().copied().find(|&column| table.first_cells(column).next().is_some());
     let is_id = |&column: &usize| {
         let is_first = Some(column) == first && place.is_none_or(|place| column < place.chromosome);
-        let is_whole = || table.first_numbers(column).all(|number| number >= 0.0 && number.fract() == 0.0);
         // Under an unknown name, whole numbers may be Entrez ids, or a sample's counts.
         let are_ids = || {
             !describes_rows(table, column)
@@ -213,7 +220,7 @@ fn find_ids(table: &Table, free: &[usize], place: Option<PlaceColumns>) -> Vec<u
         };
         table.is_text(column)
             || is_named(column)
-            || is_first && is_whole() && (table.header[column].is_empty() || are_ids())
+            || is_first && are_counts(table, column) && (table.header[column].is_empty() || are_ids())
     };
     let mut ids: Vec<usize> = free.iter().copied().filter(is_id).collect();
     // Row numbers, as R and pandas write them, would pass for Entrez ids.
@@ -229,9 +236,10 @@ fn find_ids(table: &Table, free: &[usize], place: Option<PlaceColumns>) -> Vec<u
 fn describes_rows(table: &Table, column: usize) -> bool {
     const STATISTICS: [&str; 5] = ["pval", "detection", "abscall", "beadstderr", "nbeads"];
     let key = key(&table.header[column]);
-    let is_place = [columns::CHROMOSOME, &columns::START[..9], &columns::END[..9], &["position"]].concat();
-    columns::ANNOTATION.contains(&key.as_str())
-        || is_place.contains(&key.as_str())
+    let lists = [columns::ANNOTATION, columns::CHROMOSOME, columns::START, columns::END, &["position"]];
+    // A sample may be called "T.O.".
+    let is_plain_word = matches!(key.as_str(), "begin" | "from" | "to");
+    !is_plain_word && lists.iter().any(|names| names.contains(&key.as_str()))
         || STATISTICS.iter().any(|word| key.contains(word))
 }
 

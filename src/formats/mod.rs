@@ -5,20 +5,20 @@
 
 mod builds;
 mod bytes;
-pub mod columns;
+mod columns;
 mod container;
-pub mod coordinates;
+mod coordinates;
 mod document;
 mod foreign;
 mod layout;
 pub mod limits;
 mod merge;
-pub mod names;
+mod names;
 pub mod parameters;
 mod readers;
 mod recognise;
 mod source;
-pub mod spots;
+mod spots;
 pub mod table;
 #[cfg(test)]
 mod tests;

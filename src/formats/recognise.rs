@@ -1,8 +1,9 @@
 //! Tells what a text file is by its content, and hands it to its reader.
 
 use super::columns::{self, is_among};
+use super::coordinates::PlaceColumns;
 use super::document::{Content, Part};
-use super::layout::{self, Layout};
+use super::layout::{self, Layout, are_counts};
 use super::parameters::Hints;
 use super::readers::{arms, features, gct, geo, grid, gtf, long, wide};
 use super::table::{Line, Lines, Rows, Table};
@@ -51,11 +52,12 @@ fn skip_to_gatk_table(lines: &mut Lines) -> Result<bool> {
 
 /// Takes off the block of settings above Illumina's tables, and BED's track lines.
 fn skip_settings(lines: &mut Lines, head: &str) -> Result<Vec<String>> {
+    const MOST_SETTINGS: usize = 1000;
     let mut is_in_block = head.starts_with("[Header]") && head.contains("[Data]");
     let (mut skipped, mut line) = (Vec::new(), Default::default());
     let is_setting =
         |text: &str| ["track name", "track type", "track db", "browser "].iter().any(|start| text.starts_with(start));
-    while skipped.len() < 1000 && lines.peek(0)?.is_some_and(|next| is_in_block || is_setting(&next.text)) {
+    while skipped.len() < MOST_SETTINGS && lines.peek(0)?.is_some_and(|next| is_in_block || is_setting(&next.text)) {
         lines.read(&mut line)?;
         is_in_block &= !line.text.starts_with("[Data]");
         skipped.push(line.text.clone());
@@ -65,12 +67,13 @@ fn skip_settings(lines: &mut Lines, head: &str) -> Result<Vec<String>> {
 
 /// The role of a table that holds no measurements. It is a first guess, which the other files may overturn.
 fn role_of(table: &Table, layout: &Layout) -> Option<Kind> {
+    if layout.is_value_given {
+        return None;
+    }
     let has_numbers = layout.values.iter().any(|&column| table.is_numeric(column));
     let has_values = has_numbers || !layout.values.is_empty() && !table.is_short;
     let Some(place) = layout.place else {
-        return if layout.is_value_given {
-            None
-        } else if is_about_samples(table, layout) {
+        return if is_about_samples(table, layout) {
             Some(Kind::Samples)
         } else if has_values {
             None
@@ -80,26 +83,11 @@ fn role_of(table: &Table, layout: &Layout) -> Option<Kind> {
             Some(Kind::Annotation)
         };
     };
-    let largest = |column: usize| table.first_numbers(column).fold(0.0, f64::max);
-    let is_whole = |column: usize| table.first_numbers(column).all(|number| number >= 0.0 && number.fract() == 0.0);
-    let has_flanks = table.header.iter().any(|name| columns::key(name).contains("flank"))
-        || !table.has_header && table.header.len() == 6 && place.chromosome == 1 && is_whole(5) && largest(5) > 1e4;
-    // A score or a count of exons beside the places is no measurement.
-    let are_attributes = layout.sample.is_none()
-        && if table.has_header {
-            let is_known =
-                [columns::COPIES, columns::QUANTITY, &["length"]].iter().any(|names| table.column(names).is_some());
-            !is_known && layout.values.len() <= 2 && layout.values.iter().all(|&at| is_whole(at) && largest(at) > 8.0)
-        } else {
-            place.chromosome == 0 && (table.is_text(3) || layout.values.iter().all(|&at| is_whole(at)))
-        };
-    if layout.is_value_given {
-        None
-    } else if arms::claims(table, layout) {
+    if arms::claims(table, layout) {
         Some(Kind::Arms)
-    } else if has_flanks {
+    } else if has_flanks(table, place) {
         Some(Kind::Germline)
-    } else if has_values && !are_attributes || layout.sample.is_some() && table.has_header {
+    } else if has_values && !has_only_attributes(table, layout, place) || layout.sample.is_some() && table.has_header {
         None
     } else if place.end.is_none() && place.start != place.chromosome {
         Some(Kind::Markers)
@@ -108,6 +96,36 @@ fn role_of(table: &Table, layout: &Layout) -> Option<Kind> {
     } else {
         Some(Kind::Positions)
     }
+}
+
+/// Whether a table is laid out as GISTIC's germline variants: an id, a place, and the start and end of its flanks.
+fn has_flanks(table: &Table, place: PlaceColumns) -> bool {
+    const FLANK_END: usize = 5;
+    if table.has_header {
+        return table.header.iter().any(|name| columns::key(name).contains("flank"));
+    }
+    let ends_in_positions = are_counts(table, FLANK_END) && largest(table, FLANK_END) > layout::USUAL_LEAST_POSITION;
+    table.header.len() == FLANK_END + 1 && place.chromosome == 1 && ends_in_positions
+}
+
+/// Whether the numbers beside the places are scores or counts of exons, rather than measurements.
+fn has_only_attributes(table: &Table, layout: &Layout, place: PlaceColumns) -> bool {
+    const MOST_USUAL_COPIES: f64 = 8.0;
+    if layout.sample.is_some() {
+        false
+    } else if table.has_header {
+        let is_known =
+            [columns::COPIES, columns::QUANTITY, &["length"]].iter().any(|names| table.column(names).is_some());
+        let is_score = |&column: &usize| are_counts(table, column) && largest(table, column) > MOST_USUAL_COPIES;
+        !is_known && layout.values.len() <= 2 && layout.values.iter().all(is_score)
+    } else {
+        let is_named = table.is_text(layout::BED_NAME);
+        place.chromosome == 0 && (is_named || layout.values.iter().all(|&column| are_counts(table, column)))
+    }
+}
+
+fn largest(table: &Table, column: usize) -> f64 {
+    table.first_numbers(column).fold(0.0, f64::max)
 }
 
 /// Whether a table without places has a row for each sample and no more than facts about it.
@@ -121,7 +139,7 @@ fn is_about_samples(table: &Table, layout: &Layout) -> bool {
     };
     let other_texts = layout.ids.iter().skip(1).filter(is_other_text).count();
     let is_mostly_numbers = layout.values.len() > 50 && layout.values.len() > 10 * other_texts;
-    let names_samples = is_among(first_name, columns::SAMPLE) && !is_among(first_name, &["id"]);
+    let names_samples = is_among(first_name, columns::SAMPLE);
     let is_mixed = other_texts > 0 && (names_samples || table.is_short && 3 * other_texts >= layout.values.len());
     !names_genes && !is_mostly_numbers && (has_clinical_names || is_mixed) && table.column(columns::QUANTITY).is_none()
 }

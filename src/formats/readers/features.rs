@@ -25,11 +25,6 @@ pub struct Features {
 }
 
 impl Features {
-    /// Positions for the rows that have one.
-    pub fn of_rows(ids: &[String], loci: &[Option<Locus>]) -> Self {
-        Self::positions(vec![ids.to_vec()], loci)
-    }
-
     /// Positions, from columns of names and a place for some of their rows.
     pub fn positions(mut names: Vec<Vec<String>>, loci: &[Option<Locus>]) -> Self {
         for column in &mut names {
@@ -47,7 +42,8 @@ pub fn read(table: &mut Table, layout: &Layout, role: Kind, hints: &Hints) -> Re
     let genes = gene_columns(table, layout);
     let is_id = |column: &&usize| columns::is_row_id(&table.header[**column]);
     // A BED file's name may be a number, and later columns hold strands and colours.
-    let first = if layout::is_bed(table, layout) && table.header.len() > 3 { Some(&3) } else { layout.ids.first() };
+    let has_bed_name = layout::is_bed(table, layout) && table.header.len() > layout::BED_NAME;
+    let first = if has_bed_name { Some(&layout::BED_NAME) } else { layout.ids.first() };
     let named: Vec<usize> =
         first.into_iter().chain(layout.ids.iter().filter(|at| Some(*at) != first).filter(is_id)).copied().collect();
     let named = if named.is_empty() { Vec::from_iter(layout.sample) } else { named };

@@ -96,7 +96,7 @@ pub fn read(table: &mut Table, layout: &Layout, shape: &Shape, hints: &Hints) ->
                 let count = data.values[0].len();
                 data.id_columns.push((1..=count).map(|row| format!("row {row}")).collect());
             }
-            let positions = loci.map(|loci| Features::of_rows(&data.id_columns[0], &loci));
+            let positions = loci.map(|loci| Features::positions(data.id_columns[..1].to_vec(), &loci));
             extras.extend(positions.map(Content::Features));
             if kind == Kind::Expression && is_named_by_file {
                 let (ids, values) = (sharing::ids(data.id_columns), data.values.remove(0));
