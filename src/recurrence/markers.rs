@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::stand_ins::{StandIn, stand_ins};
+use super::steps::{Step, overlaid};
 use crate::base::{Note, Problem, Result, words};
 use crate::genome::{Chromosome, Genome, Locus};
 use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
@@ -13,33 +15,6 @@ use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
 const LONGEST_GAP: u32 = 3_000_000;
 /// The same where the gap holds a centromere, which no platform measures.
 const LONGEST_CENTROMERE: u32 = 30_000_000;
-
-/// Consecutive markers of one chromosome with the same value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Step {
-    pub start: usize,
-    pub end: usize,
-    pub value: f64,
-}
-
-impl Step {
-    pub fn new(markers: Range<usize>, value: f64) -> Self {
-        Self { start: markers.start, end: markers.end, value }
-    }
-
-    pub fn length(&self) -> usize {
-        self.end - self.start
-    }
-}
-
-/// What stands for markers where segments come without any.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum StandIn {
-    /// An even grid.
-    Grid,
-    /// The grid and the ends of all segments, so that no breakpoint is rounded.
-    GridAndEnds,
-}
 
 /// The markers of a cohort, numbered along the genome.
 pub(super) struct Markers {
@@ -161,98 +136,5 @@ impl Markers {
         let (first, last) = (self.probes.loci[gap.start], self.probes.loci[gap.end - 1]);
         let length = last.middle() - first.middle();
         length <= LONGEST_GAP || (length <= LONGEST_CENTROMERE && self.genome.arm_of(first) != self.genome.arm_of(last))
-    }
-}
-
-/// Each chromosome's markers and steps, from steps in genome order.
-pub(super) fn by_chromosome<'a>(
-    chromosomes: &'a [Range<usize>],
-    mut steps: &'a [Step],
-) -> impl Iterator<Item = (Range<usize>, &'a [Step])> {
-    chromosomes.iter().map(move |markers| {
-        let own;
-        (own, steps) = steps.split_at(steps.partition_point(|step| step.start < markers.end));
-        (markers.clone(), own)
-    })
-}
-
-/// A marker every 10 kb wherever some sample has a segment, or at another spacing in a genome of unusual size.
-fn stand_ins(cohort: &Cohort, stand_in: StandIn) -> (Vec<Locus>, String) {
-    let length = cohort.genome().length();
-    let spacing = 10_000.clamp(length / 1_000_000, length / 10_000).max(1);
-    let segments = cohort.cases().flat_map(|sample| &sample.calls.segments).map(|segment| segment.locus);
-    let (mut points, mut reached) = (Vec::new(), None);
-    for Locus { chromosome, start, end } in segments.sorted_unstable() {
-        let done = reached.filter(|&(own, _)| own == chromosome).map_or(0, |(_, end)| end);
-        let first = u64::from(start).max(u64::from(done) + 1).next_multiple_of(spacing);
-        points.extend((first..=u64::from(end)).step_by(spacing as usize).map(|base| (chromosome, base as u32)));
-        if stand_in == StandIn::GridAndEnds {
-            points.extend([(chromosome, start), (chromosome, end)]);
-        }
-        reached = Some((chromosome, end.max(done)));
-    }
-    points.sort_unstable();
-    let ends = if stand_in == StandIn::GridAndEnds { " and at every segment's ends" } else { "" };
-    let kind = format!("places, one every {}{ends}, since no marker file was given", words::bases(spacing as f64));
-    (points.into_iter().dedup().map(|(chromosome, base)| Locus::new(chromosome, base, base)).collect(), kind)
-}
-
-/// The sum of the amounts over each of these markers. Whole numbers add exactly, so equal sums are equal.
-pub(super) fn pile_up(markers: Range<usize>, amounts: impl IntoIterator<Item = (Range<usize>, i64)>) -> Vec<i64> {
-    let mut sums = vec![0; markers.len() + 1];
-    for (range, amount) in amounts {
-        sums[range.start - markers.start] += amount;
-        sums[range.end - markers.start] -= amount;
-    }
-    sums.pop();
-    let mut sum = 0;
-    for change in &mut sums {
-        sum += *change;
-        *change = sum;
-    }
-    sums
-}
-
-/// The stretches of equal value, cut at the ends of chromosomes.
-pub(super) fn plateaus<'a, T: PartialEq>(
-    chromosomes: &'a [Range<usize>],
-    values: &'a [T],
-) -> impl Iterator<Item = Range<usize>> {
-    chromosomes.iter().flat_map(move |markers| {
-        values[markers.clone()].chunk_by(|left, right| left == right).scan(markers.start, |start, equal| {
-            *start += equal.len();
-            Some(*start - equal.len()..*start)
-        })
-    })
-}
-
-/// The upper steps, and what they leave uncovered of the lower ones.
-pub(super) fn overlaid(lower: &[Step], mut upper: &[Step]) -> Vec<Step> {
-    let mut steps = upper.to_vec();
-    for step in lower {
-        upper = &upper[upper.partition_point(|cover| cover.end <= step.start)..];
-        let mut start = step.start;
-        for cover in upper.iter().take_while(|cover| cover.start < step.end) {
-            steps.push(Step { start, end: cover.start, ..*step });
-            start = cover.end;
-        }
-        steps.push(Step { start, ..*step });
-    }
-    steps.retain(|step| step.start < step.end);
-    steps.sort_by_key(|step| step.start);
-    steps
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn upper_steps_cut_through_lower_ones() {
-        let step = |start, end, value| Step { start, end, value };
-        assert_eq!(
-            overlaid(&[step(0, 5, 0.0), step(6, 9, 0.0)], &[step(1, 2, 1.0), step(4, 7, -1.0)]),
-            [step(0, 1, 0.0), step(1, 2, 1.0), step(2, 4, 0.0), step(4, 7, -1.0), step(7, 9, 0.0)]
-        );
     }
 }

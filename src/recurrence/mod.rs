@@ -6,7 +6,9 @@ mod gistic;
 mod markers;
 mod minimal;
 mod regions;
+mod stand_ins;
 mod statuses;
+mod steps;
 
 use std::sync::Arc;
 

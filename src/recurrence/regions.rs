@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::markers::{self, Markers, StandIn, pile_up, plateaus};
+use super::markers::{self, Markers};
 use super::minimal::{Constraints, Context, Run};
+use super::stand_ins::StandIn;
 use super::statuses::altered_runs;
+use super::steps::{pile_up, plateaus};
 use crate::base::parameters::{Names, Parameter};
 use crate::base::{Note, Problem, Result, words};
 use crate::genome::{Genome, Locus};

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::markers::{Markers, Step, by_chromosome, overlaid, plateaus};
+use super::markers::Markers;
+use super::steps::{Step, by_chromosome, overlaid, plateaus};
 use crate::model::{Assay, Sample};
 
 /// The sample's gains (value 1) and losses (-1), in order. An outlier counts if its log2 ratio is this far from zero.

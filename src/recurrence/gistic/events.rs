@@ -7,7 +7,8 @@ use itertools::Itertools;
 use super::ziggurat::{Event, EventFrequencies};
 use super::{GisticParameters, SCORE_UNIT, Scored, arms, clusters};
 use crate::model::{Assay, Sample};
-use crate::recurrence::markers::{Markers, Step, by_chromosome};
+use crate::recurrence::markers::Markers;
+use crate::recurrence::steps::{Step, by_chromosome};
 
 /// GISTIC 2's rates at which chance gains and losses become rarer with amplitude. A score is minus the log of a chance.
 const GAIN_RATE: f64 = 2.5145;

@@ -9,7 +9,8 @@ use super::peel::{Summit, peel_off};
 use super::significance::Significance;
 use super::{GisticParameters, SCORE_UNIT, Scored};
 use crate::genome::Locus;
-use crate::recurrence::markers::{Markers, Step, pile_up, plateaus};
+use crate::recurrence::markers::Markers;
+use crate::recurrence::steps::{Step, pile_up, plateaus};
 
 /// A stretch of equal G-score.
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rand::RngExt;
 
 use super::Scored;
-use crate::recurrence::markers::pile_up;
+use crate::recurrence::steps::pile_up;
 use crate::stats;
 
 const SHUFFLES: u64 = 8;

@@ -23,7 +23,9 @@ use landscape::Landscape;
 pub use landscape::{Limits, Peak, Score};
 pub use parameters::GisticParameters;
 
-use super::markers::{self, Markers, StandIn, Step};
+use super::markers::{self, Markers};
+use super::stand_ins::StandIn;
+use super::steps::Step;
 use crate::base::{Note, Problem, Result, words};
 use crate::genome::genes::{self, Gene};
 use crate::genome::{Arm, Build, Chromosome, Genome, Locus};

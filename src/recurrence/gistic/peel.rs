@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::Scored;
-use crate::recurrence::markers::pile_up;
+use crate::recurrence::steps::pile_up;
 
 /// The top of a peak, with the events that are its due.
 pub(super) struct Summit {

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use super::parameters::{Centre, GisticParameters};
 use crate::model::{Assay, Sample};
-use crate::recurrence::markers::{Markers, Step, by_chromosome};
+use crate::recurrence::markers::Markers;
+use crate::recurrence::steps::{Step, by_chromosome};
 use crate::stats;
 
 /// The change in copy number at every marker, as steps.

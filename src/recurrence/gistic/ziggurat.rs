@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use ndarray::Array2;
 
-use crate::recurrence::markers::Step;
+use crate::recurrence::steps::Step;
 
 const AMPLITUDE_STEP: f64 = 0.08;
 /// Amplitude bins on each side of zero; larger events share the last.
