@@ -66,7 +66,8 @@ pub(super) fn peel_off(
             plateaus.remove(index);
             break;
         }
-        remaining.retain(|event| !event.markers.contains(&top));
+        // Events of equal score can hand over within a plateau. Left in, the later ones would raise a second peak there.
+        remaining.retain(|event| event.markers.end <= top || top + length <= event.markers.start);
     }
     let uncontested = uncontested(&plateaus, events);
     let summits = (0..plateaus.len()).map(|index| summit(&plateaus, index, events, &uncontested));
@@ -86,6 +87,11 @@ mod tests {
     #[test]
     fn an_event_over_two_peaks_is_shared_by_their_own_scores() {
         assert_eq!(peaks(&[(10..20, 300), (60..70, 100), (0..90, 400)], 150), [(10..20, 600), (60..70, 200)]);
+    }
+
+    #[test]
+    fn a_plateau_is_one_peak_though_one_event_ends_where_an_equal_one_starts() {
+        assert_eq!(peaks(&[(10..20, 800), (10..15, 100), (15..25, 100)], 150), [(10..20, 900)]);
     }
 
     #[test]
