@@ -13,8 +13,8 @@ use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
 
 /// A longer gap between a file's segments is no missing value: some files list only what is altered.
 const LONGEST_GAP: u32 = 3_000_000;
-/// The same where the gap holds a centromere, which no platform measures.
-const LONGEST_CENTROMERE: u32 = 30_000_000;
+/// The same where the gap holds a centromere, which no platform measures. That of chromosome 9 leaves 32 Mb.
+const LONGEST_CENTROMERE: u32 = 35_000_000;
 
 /// The markers of a cohort, numbered along the genome.
 pub(super) struct Markers {
@@ -22,6 +22,8 @@ pub(super) struct Markers {
     pub probes: Probes,
     /// The markers of each chromosome that has any.
     pub chromosomes: Vec<Range<usize>>,
+    /// The first marker of each arm that has others before it on its chromosome.
+    centromeres: Vec<usize>,
     /// Whether they are real probes, not stand-ins.
     pub are_measured: bool,
     /// Each marker's index in the profiles, if all samples come from one platform.
@@ -79,9 +81,13 @@ impl Markers {
         let kept = is_kept.iter().positions(|&is_kept| is_kept).collect_vec();
         let probes = Probes { loci: kept.iter().map(|&index| all.loci[index]).collect(), names: Vec::new() };
         let text = format!("Samples are compared at {} {kind}.", words::thousands(kept.len() as u64));
+        let chromosomes = probes.chromosomes().map(|(_, markers)| markers).collect_vec();
+        let arms = cohort.genome().arms.iter().map(|arm| probes.within(arm.locus));
+        let later_arms = arms.filter(|arm| !arm.is_empty() && chromosomes.iter().all(|own| own.start != arm.start));
         Self {
             genome: cohort.estimates.genome.clone(),
-            chromosomes: probes.chromosomes().map(|(_, markers)| markers).collect(),
+            centromeres: later_arms.map(|arm| arm.start).collect(),
+            chromosomes,
             probes,
             are_measured: !platforms.is_empty() || !inputs.markers.is_empty(),
             profile_indices: is_one_platform.then_some(kept),
@@ -135,6 +141,12 @@ impl Markers {
         }
         let (first, last) = (self.probes.loci[gap.start], self.probes.loci[gap.end - 1]);
         let length = last.middle() - first.middle();
-        length <= LONGEST_GAP || (length <= LONGEST_CENTROMERE && self.genome.arm_of(first) != self.genome.arm_of(last))
+        length <= LONGEST_GAP || (length <= LONGEST_CENTROMERE && self.centromere_in(&gap).is_some())
+    }
+
+    /// The first marker after a centromere that lies in a gap or at one of its ends.
+    pub fn centromere_in(&self, gap: &Range<usize>) -> Option<usize> {
+        let next = self.centromeres.get(self.centromeres.partition_point(|&marker| marker < gap.start));
+        next.copied().filter(|&marker| marker <= gap.end)
     }
 }

@@ -181,6 +181,23 @@ fn a_gap_in_one_sample_neither_splits_its_gain_nor_hides_the_region() {
 }
 
 #[test]
+fn an_arm_that_begins_after_the_centromeres_gap_is_no_peak() {
+    // The last and the first probe of a SNP array on each side of the centromere, in hg19.
+    for (chromosome, last, first) in [(1, 121_300_000, 144_000_000), (9, 38_700_000, 71_000_000)] {
+        let mut text = segments((0..20).map(|_| Vec::new()));
+        let end = Genome::of(Build::Hg19).spans[chromosome - 1].locus.end;
+        for sample in 0..10 {
+            let row = |start, end, log2| format!("s{sample}\t{chromosome}\t{start}\t{end}\t{log2:.3}\n");
+            text = text.replace(&row(1, end, 0.0), &(row(1, last, 0.0) + &row(first, end, 0.5)));
+        }
+        let outcome = run("arms.seg", text, &[]);
+        assert!(outcome.table("gistic/peaks.tsv").is_empty());
+        let arms = outcome.table("gistic/significant_arms.tsv");
+        assert_eq!(arms.iter().map(|arm| arm.text("arm")).collect_vec(), [format!("{chromosome}q")]);
+    }
+}
+
+#[test]
 fn one_tumour_is_told_why_nothing_recurs() {
     let outcome = run("one.seg", segments([Vec::new()].into_iter()), &[]);
     assert!(!outcome.files.contains_key("regions.tsv"));

@@ -27,7 +27,7 @@ pub(super) fn copy_changes(
     for (chromosome, own) in by_chromosome(&markers.chromosomes, &measured) {
         let is_missing = |gap| markers.is_missing(sample, gap);
         let mut known = Vec::new();
-        for step in filled(chromosome, own, is_missing) {
+        for step in filled(chromosome, own, is_missing, |gap| markers.centromere_in(gap)) {
             if step.value.is_nan() {
                 steps.extend(joined(std::mem::take(&mut known), shortest));
                 steps.push(step);
@@ -54,13 +54,19 @@ pub(super) fn copy_changes(
 }
 
 /// Steps over the whole chromosome. Neighbours share the missing markers between them; other gaps are NaN.
-fn filled(chromosome: Range<usize>, steps: &[Step], is_missing: impl Fn(Range<usize>) -> bool) -> Vec<Step> {
+/// They meet at the centromere if the gap holds it, or the change of a whole arm would fall short and count as focal.
+fn filled(
+    chromosome: Range<usize>,
+    steps: &[Step],
+    is_missing: impl Fn(Range<usize>) -> bool,
+    centromere_in: impl Fn(&Range<usize>) -> Option<usize>,
+) -> Vec<Step> {
     let mut whole: Vec<Step> = Vec::new();
     for mut step in steps.iter().copied() {
         let gap = whole.last().map_or(chromosome.start, |last| last.end)..step.start;
         match whole.last_mut() {
             _ if !is_missing(gap.clone()) => whole.push(Step::new(gap, f64::NAN)),
-            Some(last) => [last.end, step.start] = [gap.start.midpoint(gap.end); 2],
+            Some(last) => [last.end, step.start] = [centromere_in(&gap).unwrap_or(gap.start.midpoint(gap.end)); 2],
             None => step.start = gap.start,
         }
         whole.push(step);
@@ -121,7 +127,7 @@ pub(super) mod tests {
 
     #[test]
     fn a_short_gap_is_shared_and_a_long_one_stays_unknown() {
-        let whole = filled(0..40, &[Step::new(1..5, 1.0), Step::new(9..12, 2.0)], |gap| gap.len() < 10);
+        let whole = filled(0..40, &[Step::new(1..5, 1.0), Step::new(9..12, 2.0)], |gap| gap.len() < 10, |_| None);
         assert_eq!(whole[..2], steps_of(&[(7, 1.0), (5, 2.0)]));
         assert!((whole[2].start, whole[2].end) == (12, 40) && whole[2].value.is_nan());
     }
