@@ -11,10 +11,12 @@ use crate::base::{Note, Problem, Result, words};
 use crate::genome::{Chromosome, Genome, Locus};
 use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
 
-/// A longer gap between a file's segments is no missing value: some files list only what is altered.
+/// A longer gap between a file's segments is no missing value, and counts as unaltered.
 const LONGEST_GAP: u32 = 3_000_000;
 /// The same where the gap holds a centromere, which no platform measures. That of chromosome 9 leaves 32 Mb.
 const LONGEST_CENTROMERE: u32 = 35_000_000;
+/// A segment nearer to a log2 ratio of zero than this is not listed as a change.
+const LEAST_CHANGE: f32 = 0.1;
 
 /// The markers of a cohort, numbered along the genome.
 pub(super) struct Markers {
@@ -26,6 +28,8 @@ pub(super) struct Markers {
     centromeres: Vec<usize>,
     /// Whether they are real probes, not stand-ins.
     pub are_measured: bool,
+    /// Whether the samples' segments are only their gains and losses, so that all between them is unaltered.
+    pub lists_only_changes: bool,
     /// Each marker's index in the profiles, if all samples come from one platform.
     pub profile_indices: Option<Vec<usize>>,
     /// Where they come from.
@@ -45,6 +49,15 @@ pub(super) fn cases(cohort: &Cohort) -> Result<Vec<&Sample>> {
     Ok(cases)
 }
 
+/// Whether the cases come as lists of gains and losses: no segment is neutral, and most of the genome has none.
+fn lists_only_changes(cohort: &Cohort) -> bool {
+    let segments = cohort.cases().flat_map(|sample| &sample.estimate.segments);
+    let covered = || segments.clone().map(|segment| segment.locus.length()).sum::<u64>();
+    cohort.cases().all(|sample| sample.estimate.profile.is_none())
+        && segments.clone().all(|segment| segment.log2.abs() >= LEAST_CHANGE)
+        && 2 * covered() < cohort.cases().count() as u64 * cohort.genome().length()
+}
+
 impl Markers {
     /// The cases' own probes, else those of a marker file, else stand-ins; less masks and germline variants.
     pub fn of(
@@ -54,6 +67,7 @@ impl Markers {
         is_wanted: impl Fn(Chromosome) -> bool,
     ) -> Self {
         let is_expression = cohort.estimates.assay == Assay::Expression;
+        let lists_only_changes = lists_only_changes(cohort);
         let platforms: Option<Vec<&Arc<Probes>>> =
             cohort.cases().map(|sample| sample.estimate.profile.as_ref().map(|profile| &profile.probes)).collect();
         let platforms = platforms.unwrap_or_default().into_iter().unique_by(|probes| Arc::as_ptr(probes)).collect_vec();
@@ -69,7 +83,7 @@ impl Markers {
         } else if !inputs.markers.is_empty() {
             (in_order(&mut inputs.markers.iter().copied()), "markers of the marker file".into())
         } else {
-            stand_ins(cohort, stand_in)
+            stand_ins(cohort, stand_in, lists_only_changes)
         };
 
         let all = Probes { loci, names: Vec::new() };
@@ -90,6 +104,7 @@ impl Markers {
             chromosomes,
             probes,
             are_measured: !platforms.is_empty() || !inputs.markers.is_empty(),
+            lists_only_changes,
             profile_indices: is_one_platform.then_some(kept),
             note: Note::new("Markers", text),
         }
@@ -140,8 +155,8 @@ impl Markers {
             return true;
         }
         let (first, last) = (self.probes.loci[gap.start], self.probes.loci[gap.end - 1]);
-        let length = last.middle() - first.middle();
-        length <= LONGEST_GAP || (length <= LONGEST_CENTROMERE && self.centromere_in(&gap).is_some())
+        let longest = if self.centromere_in(&gap).is_some() { LONGEST_CENTROMERE } else { LONGEST_GAP };
+        !self.lists_only_changes && last.middle() - first.middle() <= longest
     }
 
     /// The first marker after a centromere that lies in a gap or at one of its ends.

@@ -16,6 +16,11 @@ pub(super) fn altered_runs(markers: &Markers, assay: Assay, sample: &Sample, lea
             let step = |run: std::ops::Range<usize>| Some(Step::new(run.clone(), values[run.start]?.into()));
             plateaus(&markers.chromosomes, &values).filter_map(step).collect()
         }
+        // A call may join two segments across the unaltered stretch between them.
+        _ if markers.lists_only_changes => {
+            let sign = |locus| sample.events_in(locus).first().map_or(0.0, |event| event.call.sign().into());
+            markers.steps(sample.calls.segments.iter().map(|segment| (segment.locus, sign(segment.locus))))
+        }
         _ => markers.called_steps(sample, |event| event.call.sign().into()),
     };
     // In expression, one extreme gene is regulation and not copy number.

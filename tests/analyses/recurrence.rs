@@ -198,6 +198,15 @@ fn an_arm_that_begins_after_the_centromeres_gap_is_no_peak() {
 }
 
 #[test]
+fn a_list_of_changes_alone_keeps_them_apart_and_is_not_for_gistic() {
+    let rows = |sample| format!("s{sample}\t8\t60000000\t63000000\t0.6\ns{sample}\t8\t127000000\t131000000\t0.6\n");
+    let text = "ID\tchrom\tloc.start\tloc.end\tseg.mean\n".to_owned() + &(0..3).map(rows).join("");
+    let outcome = run("changes.seg", text, &[]);
+    assert_eq!(regions(&outcome, "mar"), ["gain 60-63 3", "gain 127-131 3"]);
+    assert!(outcome.notes.iter().any(|note| note.text.contains("GISTIC needs whole profiles")));
+}
+
+#[test]
 fn one_tumour_is_told_why_nothing_recurs() {
     let outcome = run("one.seg", segments([Vec::new()].into_iter()), &[]);
     assert!(!outcome.files.contains_key("regions.tsv"));

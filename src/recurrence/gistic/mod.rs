@@ -80,6 +80,12 @@ impl Gistic {
         let (assay, cases) = (cohort.estimates.assay, markers::cases(cohort)?);
         let is_wanted = |own: Chromosome| own.is_autosome() || (own == Chromosome::X && parameters.includes_x);
         let markers = Markers::of(cohort, inputs, StandIn::Grid, is_wanted);
+        if markers.lists_only_changes {
+            return Err(Problem::refusal(
+                "GISTIC needs whole profiles, but these segments are only gains and losses. Give it the unaltered \
+                 segments too.",
+            ));
+        }
         if markers.count() == 0 {
             return Err(Problem::refusal("GISTIC leaves out X, Y and germline variants, and no marker is left."));
         }
