@@ -24,6 +24,8 @@ pub(super) struct Markers {
     pub probes: Probes,
     /// The markers of each chromosome that has any.
     pub chromosomes: Vec<Range<usize>>,
+    /// The middle of each marker. Every segment is looked up, and these stay in the cache where the loci would not.
+    middles: Vec<u32>,
     /// The first marker of each arm that has others before it on its chromosome.
     centromeres: Vec<usize>,
     /// Whether they are real probes, not stand-ins.
@@ -102,6 +104,7 @@ impl Markers {
             genome: cohort.estimates.genome.clone(),
             centromeres: later_arms.map(|arm| arm.start).collect(),
             chromosomes,
+            middles: probes.loci.iter().map(|locus| locus.middle()).collect(),
             probes,
             are_measured: !platforms.is_empty() || !inputs.markers.is_empty(),
             lists_only_changes,
@@ -121,7 +124,7 @@ impl Markers {
 
     /// The markers within a locus or, failing that, the nearest one on its chromosome.
     pub fn at_or_nearest(&self, locus: Locus) -> Option<Range<usize>> {
-        let within = self.probes.within(locus);
+        let within = self.within(locus)?;
         if !within.is_empty() {
             return Some(within);
         }
@@ -131,11 +134,20 @@ impl Markers {
         flanks.min_by_key(|(_, marker)| marker.middle().abs_diff(locus.middle())).map(|(index, _)| index..index + 1)
     }
 
+    /// The markers whose middle lies within a locus; `None` if its chromosome has none at all.
+    fn within(&self, locus: Locus) -> Option<Range<usize>> {
+        let chromosome = |own: &Range<usize>| self.probes.loci[own.start].chromosome;
+        let own = &self.chromosomes[self.chromosomes.binary_search_by_key(&locus.chromosome, chromosome).ok()?];
+        let middles = &self.middles[own.clone()];
+        let before = middles.partition_point(|&middle| middle < locus.start);
+        Some(own.start + before..own.start + middles.partition_point(|&middle| middle <= locus.end))
+    }
+
     /// The steps of stretches in genome order, without those that hold no marker.
     pub fn steps(&self, stretches: impl Iterator<Item = (Locus, f32)>) -> Vec<Step> {
         let mut reached = 0;
         let step = |(locus, value): (Locus, f32)| {
-            let markers = self.probes.within(locus);
+            let markers = self.within(locus)?;
             let step = Step::new(markers.start.max(reached)..markers.end, value.into());
             reached = reached.max(step.end);
             (step.start < step.end).then_some(step)
