@@ -5,6 +5,7 @@
 //! four spots be updated at once. The trend is standardised first and sums are kept about the zones' means, so single
 //! precision loses nothing on a signal far from zero.
 
+use itertools::izip;
 use wide::f32x4;
 
 use super::Grid;
@@ -91,10 +92,10 @@ struct Mixture {
     variance: f64,
 }
 
+/// So many groups of four slots, from the first on.
 #[inline(always)]
-fn load(values: &[f32], at: usize) -> f32x4 {
-    let lanes = &values[at..at + LANES];
-    f32x4::from_array([lanes[0], lanes[1], lanes[2], lanes[3]])
+fn fours(slots: &[f32], first: usize, groups: usize) -> &[[f32; LANES]] {
+    &slots[first..].as_chunks().0[..groups]
 }
 
 /// The exponential of numbers up to zero, by arithmetic alone, so that every target agrees. It stops at e^-40.
@@ -138,45 +139,71 @@ impl Mixture {
 
     /// One E step and one M step. Returns the greatest change in a membership.
     fn iterate(&mut self, beta: f32) -> f32 {
-        let count = self.means.len();
-        let means: Vec<f32x4> = self.means.iter().map(|&mean| f32x4::splat(mean as f32)).collect();
-        let (sharpness, beta) = (f32x4::splat((0.5 / self.variance) as f32), f32x4::splat(beta));
-        let (mut moments, mut change) = (vec![[0.0; 3]; count], f32x4::ZERO);
-        let mut scores = [f32x4::ZERO; MOST_ZONES];
-        let scores = &mut scores[..count];
-        for (diagonal, origins) in self.layout.origins.windows(3).enumerate() {
-            let mut sums = [[f32x4::ZERO; 3]; MOST_ZONES];
-            for column in self.layout.columns(diagonal).step_by(LANES) {
-                let (before, here, after) = (origins[0] + column - 1, origins[1] + column, origins[2] + column);
-                let (value, mut best, mut total) = (load(&self.values, here), f32x4::splat(f32::MIN), f32x4::ZERO);
-                for zone in 0..count {
-                    let (shares, deviation) = (&self.memberships[zone][..], value - means[zone]);
-                    let support = load(shares, before)
-                        + load(shares, before + 1)
-                        + (load(shares, after) + load(shares, after + 1));
-                    scores[zone] = beta * support - sharpness * deviation * deviation;
-                    best = best.fast_max(scores[zone]);
-                }
-                for score in scores.iter_mut() {
-                    *score = decay(*score - best);
-                    total += *score;
-                }
-                let scale = load(&self.presence, here) / total;
-                for zone in 0..count {
-                    let (shares, deviation) = (&mut self.memberships[zone][..], value - means[zone]);
-                    let share = scores[zone] * scale;
-                    change = change.fast_max((share - load(shares, here)).abs());
-                    shares[here..here + LANES].copy_from_slice(&share.to_array());
-                    let [weight, sum, squares] = sums[zone];
-                    sums[zone] = [weight + share, sum + share * deviation, squares + share * deviation * deviation];
-                }
-            }
-            for (moment, sum) in moments.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-                *moment += sum.to_array().into_iter().map(f64::from).sum::<f64>();
-            }
-        }
+        let (Grid { columns, rows }, count) = (self.layout.grid, self.means.len());
+        let mut scratch = vec![f32x4::ZERO; (count + 2) * columns.min(rows).div_ceil(LANES)];
+        let mut moments = vec![[0.0; 3]; count];
+        let changes = (0..columns + rows - 1).map(|diagonal| self.update(diagonal, beta, &mut scratch, &mut moments));
+        let change = changes.fold(f32x4::ZERO, f32x4::fast_max);
         self.maximise(&moments);
         change.to_array().into_iter().fold(0.0, f32::max)
+    }
+
+    /// The E step on one diagonal, zone by zone. Adds to the moments, and returns the greatest changes in a membership.
+    // A browser switches to optimised code only when a function is next called, so this must stay a call.
+    #[inline(never)]
+    fn update(&mut self, diagonal: usize, beta: f32, scratch: &mut [f32x4], moments: &mut [[f64; 3]]) -> f32x4 {
+        let (columns, origins) = (self.layout.columns(diagonal), &self.layout.origins[diagonal..]);
+        let [before, here, after] = [origins[0] - 1, origins[1], origins[2]].map(|origin| origin + columns.start);
+        let groups = columns.len().div_ceil(LANES);
+        let (bests, scratch) = scratch.split_at_mut(groups);
+        let (totals, scores) = scratch.split_at_mut(groups);
+        let scores = &mut scores[..self.means.len() * groups];
+        let (values, sharpness) = (fours(&self.values, here, groups), (0.5 / self.variance) as f32);
+
+        bests.fill(f32x4::splat(f32::MIN));
+        for (scores, shares, &mean) in izip!(scores.chunks_exact_mut(groups), &self.memberships, &self.means) {
+            let (left, above) = (fours(shares, before, groups), fours(shares, before + 1, groups));
+            let (below, right) = (fours(shares, after, groups), fours(shares, after + 1, groups));
+            for group in 0..groups {
+                let earlier = f32x4::from(left[group]) + f32x4::from(above[group]);
+                let later = f32x4::from(below[group]) + f32x4::from(right[group]);
+                let deviation = f32x4::from(values[group]) - mean as f32;
+                scores[group] = beta * (earlier + later) - sharpness * deviation * deviation;
+                bests[group] = bests[group].fast_max(scores[group]);
+            }
+        }
+
+        totals.fill(f32x4::ZERO);
+        for scores in scores.chunks_exact_mut(groups) {
+            for group in 0..groups {
+                scores[group] = decay(scores[group] - bests[group]);
+                totals[group] += scores[group];
+            }
+        }
+        let scales = totals;
+        for (scale, &presence) in scales.iter_mut().zip(fours(&self.presence, here, groups)) {
+            *scale = f32x4::from(presence) / *scale;
+        }
+
+        let mut change = f32x4::ZERO;
+        for (scores, shares, &mean, moments) in
+            izip!(scores.chunks_exact(groups), &mut self.memberships, &self.means, moments)
+        {
+            let shares = &mut shares[here..].as_chunks_mut().0[..groups];
+            let [mut weight, mut sum, mut squares] = [f32x4::ZERO; 3];
+            for group in 0..groups {
+                let (share, deviation) = (scores[group] * scales[group], f32x4::from(values[group]) - mean as f32);
+                change = change.fast_max((share - f32x4::from(shares[group])).abs());
+                shares[group] = share.to_array();
+                weight += share;
+                sum += share * deviation;
+                squares += share * deviation * deviation;
+            }
+            for (moment, lanes) in moments.iter_mut().zip([weight, sum, squares]) {
+                *moment += lanes.to_array().into_iter().map(f64::from).sum::<f64>();
+            }
+        }
+        change
     }
 }
 

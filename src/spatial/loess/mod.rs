@@ -5,6 +5,8 @@
 
 mod cells;
 
+use std::ops::Range;
+
 use cells::{Observation, Point, Tiling, Vertex};
 
 use super::Grid;
@@ -62,41 +64,53 @@ fn trimmed_deviation(mut values: Vec<f64>) -> f64 {
 struct Neighbourhood {
     radius: f64,
     /// Runs of observations that include all within the radius.
-    runs: Vec<std::ops::Range<usize>>,
+    runs: Vec<Range<usize>>,
 }
 
 fn squared_distance(from: Point, to: Point) -> f64 {
     (from[0] - to[0]) * (from[0] - to[0]) + (from[1] - to[1]) * (from[1] - to[1])
 }
 
-fn neighbourhoods(tiling: &Tiling, observations: &[Observation], neighbours: usize) -> Vec<Neighbourhood> {
-    let runs_within = |centre: Point, radius: f64| {
-        let nearest = |[least, most]: [Point; 2]| [0, 1].map(|axis| centre[axis].clamp(least[axis], most[axis]));
-        let near = tiling.cells.iter().filter(|cell| squared_distance(centre, nearest(cell.bounds)) <= radius * radius);
-        near.map(|cell| cell.observations.clone()).collect::<Vec<_>>()
-    };
-    let (mut found, mut distances) = (Vec::<Neighbourhood>::new(), Vec::new());
-    for vertex in &tiling.vertices {
-        let mut reach = found.last().map_or(0.1, |previous| 1.1 * previous.radius);
-        loop {
+/// The runs of observations whose cells come within a radius.
+fn runs_within(tiling: &Tiling, centre: Point, radius: f64) -> impl Iterator<Item = Range<usize>> {
+    let nearest =
+        move |[least, most]: [Point; 2]| [centre[0].clamp(least[0], most[0]), centre[1].clamp(least[1], most[1])];
+    let near =
+        tiling.cells.iter().filter(move |cell| squared_distance(centre, nearest(cell.bounds)) <= radius * radius);
+    near.map(|cell| cell.observations.clone())
+}
+
+impl Neighbourhood {
+    /// The `count` observations nearest to a place, looked for within `reach` at first.
+    // A browser switches to optimised code only when a function is next called, so this and `fit_plane` stay calls.
+    #[inline(never)]
+    fn around(centre: Point, count: usize, mut reach: f64, tiling: &Tiling, observations: &[Observation]) -> Self {
+        let mut distances = Vec::with_capacity(2 * count);
+        while distances.len() < count {
             distances.clear();
-            for run in runs_within(vertex.at, reach) {
-                let all = observations[run].iter().map(|each| squared_distance(vertex.at, each.at));
+            for run in runs_within(tiling, centre, reach) {
+                let all = observations[run].iter().map(|each| squared_distance(centre, each.at));
                 distances.extend(all.filter(|&distance| distance <= reach * reach));
-            }
-            if distances.len() >= neighbours {
-                break;
             }
             reach *= 1.5;
         }
         // A hair wider, so that points which all lie at one distance keep some weight.
-        let radius = distances.select_nth_unstable_by(neighbours - 1, f64::total_cmp).1.sqrt() * (1.0 + 1e-6) + 1e-9;
-        found.push(Neighbourhood { radius, runs: runs_within(vertex.at, radius) });
+        let radius = distances.select_nth_unstable_by(count - 1, f64::total_cmp).1.sqrt() * (1.0 + 1e-6) + 1e-9;
+        Self { radius, runs: runs_within(tiling, centre, radius).collect() }
+    }
+}
+
+fn neighbourhoods(tiling: &Tiling, observations: &[Observation], count: usize) -> Vec<Neighbourhood> {
+    let mut found = Vec::<Neighbourhood>::new();
+    for vertex in &tiling.vertices {
+        let reach = found.last().map_or(0.1, |previous| 1.1 * previous.radius);
+        found.push(Neighbourhood::around(vertex.at, count, reach, tiling, observations));
     }
     found
 }
 
 /// The weighted least-squares plane; `None` if no neighbour has any weight.
+#[inline(never)]
 fn fit_plane(at: Point, neighbourhood: &Neighbourhood, observations: &[Observation], trust: &[f64]) -> Option<Vertex> {
     let per_radius = 1.0 / neighbourhood.radius;
     let mut sums = [0.0; 9];
