@@ -14,7 +14,7 @@ use crate::stats::{random_for, standard_normal};
 /// The build that the clones lie on.
 pub const BUILD: Build = Build::Hg19;
 /// The tumour's gains and losses, as chromosome, first and last megabase, and log2 ratio.
-pub const EVENTS: [(u8, u32, u32, f64); 7] = [
+const EVENTS: [(u8, u32, u32, f64); 7] = [
     (3, 0, 91, -0.45),
     (7, 0, 160, 0.35),
     (8, 46, 147, 0.5),

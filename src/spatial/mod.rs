@@ -153,7 +153,8 @@ impl Normalized {
         }
         let Some(first) = self.slides.first().filter(|_| study.calibrates) else { return };
         let names = study.marks.iter().filter_map(|mark| mark.name.as_ref());
-        let unknown = listed(names.filter(|&name| self.slides.iter().all(|each| each.slide.name != *name)), 5);
+        let unknown =
+            listed(names.filter(|&name| self.slides.iter().all(|each| each.slide.name != *name)), notes::NAMES_SHOWN);
         if !unknown.is_empty() {
             let text = format!("These marked names are not among the slides: {unknown}.");
             self.notes.push(Note::warning("Calibration", text).changed_by("slide-marks"));

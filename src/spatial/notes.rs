@@ -6,7 +6,7 @@ use super::{Fate, Normalization, NormalizedSlide, Slide};
 use crate::base::Note;
 use crate::base::words::{counted, listed, thousands};
 
-const NAMES_SHOWN: usize = 5;
+pub(super) const NAMES_SHOWN: usize = 5;
 
 pub(super) fn notes(slides: &[NormalizedSlide], method: Normalization) -> Vec<Note> {
     let having = |is_so: &dyn Fn(&NormalizedSlide) -> bool| {

@@ -144,7 +144,7 @@ impl Replicates {
     }
 
     /// Each clone's values, from a value for every spot; missing ones are left out.
-    pub fn values<'a>(&'a self, values: &'a [f32]) -> impl Iterator<Item = impl Iterator<Item = f32> + Clone> {
+    fn values<'a>(&'a self, values: &'a [f32]) -> impl Iterator<Item = impl Iterator<Item = f32> + Clone> {
         self.clones().map(|spots| spots.iter().map(|&spot| values[spot as usize]).filter(|value| !value.is_nan()))
     }
 

@@ -128,7 +128,7 @@ mod tests {
     use crate::recurrence::steps::pile_up;
 
     fn sums<'a>(events: impl IntoIterator<Item = &'a Scored>, markers: usize) -> Vec<i64> {
-        pile_up(0..markers, events.into_iter().map(|event| (event.markers.clone(), event.score)))
+        pile_up(0..markers, events.into_iter().map(Scored::amount))
     }
 
     #[test]

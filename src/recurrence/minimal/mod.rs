@@ -67,12 +67,12 @@ impl Context {
     }
 
     /// The first probes of the alterations, in order.
-    pub fn in_breakpoints(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn in_breakpoints(&self) -> impl Iterator<Item = usize> {
         self.by_start.iter().map(|run| run.start).dedup()
     }
 
     /// The last probes of the alterations, in order.
-    pub fn out_breakpoints(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn out_breakpoints(&self) -> impl Iterator<Item = usize> {
         self.by_end.iter().map(|run| run.end - 1).dedup()
     }
 
@@ -81,15 +81,9 @@ impl Context {
         self.by_start.iter().filter(|run| run.covers(&probes)).map(|run| run.sample).sorted().collect()
     }
 
-    /// The widest range that the same samples carry; `None` if no sample carries these probes.
-    pub fn closure(&self, probes: Range<usize>) -> Option<Range<usize>> {
-        let covering = self.by_start.iter().filter(|run| run.covers(&probes)).map(|run| run.start..run.end);
-        covering.reduce(|left, right| left.start.max(right.start)..left.end.min(right.end))
-    }
-
     /// The carriers whose alteration begins within the left margin of a region, and those whose alteration ends within
     /// its right margin.
-    pub fn bounding(&self, region: Range<usize>, constraints: &Constraints) -> [Vec<usize>; 2] {
+    pub(super) fn bounding(&self, region: Range<usize>, constraints: &Constraints) -> [Vec<usize>; 2] {
         let near = |runs: &[Run], edge: fn(&Run) -> usize, least: usize, most: usize| {
             let from = &runs[runs.partition_point(|run| edge(run) < least)..];
             let within = from.iter().take_while(|run| edge(run) <= most);

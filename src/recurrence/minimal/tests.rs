@@ -27,6 +27,12 @@ fn is_bounded(region: Range<usize>, margin: usize) -> [bool; 2] {
     table_1().bounding(region, &bounded(margin)).map(|samples| samples.len() >= 2)
 }
 
+/// The widest range that the same samples of table 1 carry; `None` if no sample carries these probes.
+fn closure(probes: Range<usize>) -> Option<Range<usize>> {
+    let covering = table_1().by_start.into_iter().filter(|run| run.covers(&probes)).map(|run| run.start..run.end);
+    covering.reduce(|left, right| left.start.max(right.start)..left.end.min(right.end))
+}
+
 fn ranges(count: usize) -> impl Iterator<Item = Range<usize>> {
     (0..count).flat_map(move |start| (start + 1..=count).map(move |end| start..end))
 }
@@ -34,12 +40,12 @@ fn ranges(count: usize) -> impl Iterator<Item = Range<usize>> {
 #[test]
 fn example_1_extension_and_closure() {
     assert_eq!(table_1().extension(probes(4, 5)), [2, 3, 4]);
-    assert_eq!(table_1().closure(probes(4, 5)), Some(probes(3, 6)));
+    assert_eq!(closure(probes(4, 5)), Some(probes(3, 6)));
 }
 
 #[test]
 fn example_2_closed_sequences() {
-    let closed = ranges(11).filter(|range| table_1().closure(range.clone()).as_ref() == Some(range)).collect_vec();
+    let closed = ranges(11).filter(|range| closure(range.clone()).as_ref() == Some(range)).collect_vec();
     assert_eq!(closed, regions([(1, 1), (1, 8), (3, 3), (3, 6), (5, 5), (5, 6), (5, 8), (7, 8), (10, 10), (11, 11)]));
 }
 

@@ -7,7 +7,6 @@ mod smoothing;
 use std::ops::Range;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::sums::Moments;
 use super::{Chromosomes, Fit, LEAST_NOISE, Measured, Run};
@@ -36,7 +35,7 @@ const CHROMOSOME_LEVEL_PENALTY: f64 = 8.0;
 const GENOME_LEVEL_PENALTY: f64 = 40.0;
 
 /// GLAD's regions with its own calls.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Labelled {
     /// The regions and the outliers.
     pub fit: Fit,

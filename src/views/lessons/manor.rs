@@ -113,27 +113,18 @@ fn spots(examined: Rc<Examined>) -> Table {
     })
 }
 
-/// The mean of each clone's spots.
-fn clone_means(slide: &Slide, values: impl IntoIterator<Item = f32>) -> Vec<f32> {
-    let mut totals = vec![(0.0, 0.0); slide.clones.loci.len()];
-    for (clone, value) in
-        izip!(&slide.clone_of, values).filter_map(|(clone, value)| clone.zip(value.is_finite().then_some(value)))
-    {
-        let (sum, count) = &mut totals[clone as usize];
-        (*sum, *count) = (*sum + value, *count + 1.0);
-    }
-    totals.into_iter().map(|(sum, count)| sum / count).collect()
-}
-
 fn profiles(slide: &Slide, zoning: &Zoning, shows_truth: bool) -> Block {
     let if_kept = |(spot, &log2): (usize, &f32)| if zoning.is_biased(spot) { f32::NAN } else { log2 };
     let kept = slide.log2.iter().enumerate().map(if_kept).collect_vec();
     let trend = loess::trend(slide.grid, &slide.centred_by_arm(&kept, &Genome::of(BUILD)), loess::SPAN);
-    let track = |name, title: &str, points| Track { name, title: title.into(), points, estimate: Vec::new() };
-    let panels = vec![
-        track("before", "Before", clone_means(slide, slide.log2.iter().copied())),
-        track("after", "After", clone_means(slide, izip!(kept, trend).map(|(log2, trend)| log2 - trend))),
-    ];
+    let (after, replicates) = (izip!(kept, trend).map(|(log2, trend)| log2 - trend).collect_vec(), slide.replicates());
+    let track = |name, title: &str, spots: &[f32]| Track {
+        name,
+        title: title.into(),
+        points: replicates.means(spots),
+        estimate: Vec::new(),
+    };
+    let panels = vec![track("before", "Before", &slide.log2), track("after", "After", &after)];
     let truth = shows_truth.then(|| slide.clones.loci.iter().map(|&locus| true_log2(locus) as f32).collect());
     let tracks = Tracks { probes: slide.clones.clone(), y: Axis::new("log2 ratio", -1.2, 2.1), truth, panels };
     tracks.plot("profile", "The same spots along the genome", "Each dot is a clone: the mean of its three spots.")

@@ -128,25 +128,23 @@ fn panel(gistic: &Gistic, measure: Measure, axis: &GenomeAxis) -> Panel {
 fn plot(gistic: &Arc<Gistic>, (measure, key, name, caption): (Measure, &str, &str, &str)) -> Plot {
     let (drawn, hinted) = (gistic.clone(), gistic.clone());
     let figure = move |viewport: &_| mirror::figure(&drawn.genome, viewport, |axis| panel(&drawn, measure, axis));
-    let (file, title) = (key, format!("{name} along the genome"));
-    Plot::new(file, title, format!("{caption} Grey is left out."), gistic_files::scores(gistic), figure).hinted(
-        move |pointer| {
-            let genome = &hinted.genome;
-            let candidates = hinted.ranked_peaks().map(|peak| (peak.sign, peak.top.locus, peak));
-            let Some(peak) = mirror::under(genome, pointer, candidates) else { return mirror::place(genome, pointer) };
-            let [_, _, genes] = gene_cells(genome, peak.wide.locus, GENES_SHOWN);
-            let lines = [
-                format!("{} {}", band_name(genome, peak.top.locus), direction_name(peak.sign)),
-                peak.wide.locus.to_string(),
-                format!("q = {}, focal in {}", probability(peak.q_value), counted(peak.focal_samples, "tumour")),
-                genes.to_string(),
-            ];
-            Some(Hint {
-                lines: lines.into_iter().filter(|line| !line.is_empty()).collect(),
-                link: Some(link(&hinted, peak)),
-            })
-        },
-    )
+    let (title, caption) = (format!("{name} along the genome"), format!("{caption} Grey is left out."));
+    Plot::new(key, title, caption, gistic_files::scores(gistic), figure).hinted(move |pointer| {
+        let genome = &hinted.genome;
+        let candidates = hinted.ranked_peaks().map(|peak| (peak.sign, peak.top.locus, peak));
+        let Some(peak) = mirror::under(genome, pointer, candidates) else { return mirror::place(genome, pointer) };
+        let [_, _, genes] = gene_cells(genome, peak.wide.locus, GENES_SHOWN);
+        let lines = [
+            format!("{} {}", band_name(genome, peak.top.locus), direction_name(peak.sign)),
+            peak.wide.locus.to_string(),
+            format!("q = {}, focal in {}", probability(peak.q_value), counted(peak.focal_samples, "tumour")),
+            genes.to_string(),
+        ];
+        Some(Hint {
+            lines: lines.into_iter().filter(|line| !line.is_empty()).collect(),
+            link: Some(link(&hinted, peak)),
+        })
+    })
 }
 
 fn link(gistic: &Gistic, peak: &Peak) -> Link {
