@@ -46,6 +46,17 @@ struct Subtype {
     mean_months: f64,
 }
 
+impl Subtype {
+    /// A line of the sample sheet, with a random age and survival.
+    fn patient_row(&self, name: &str, sex: &str, random: &mut Random) -> String {
+        let age = self.mean_age + 9.0 * standard_normal(random);
+        let lives = 0.1 - self.mean_months * libm::log(1.0 - random.random::<f64>());
+        let followed = random.random_range(FOLLOW_UP);
+        let status = if lives < followed { "1:DECEASED" } else { "0:LIVING" };
+        format!("{name}\ttumour\t{}\t{sex}\t{age:.0}\t{:.1}\t{status}\n", self.name, lives.min(followed))
+    }
+}
+
 const SUBTYPES: [Subtype; 3] = [
     Subtype { name: "A", arms: &[("1p", -1.0), ("19q", -1.0)], focal: &[], mean_age: 45.0, mean_months: 130.0 },
     Subtype {
@@ -132,22 +143,16 @@ pub fn demo_files() -> Vec<(String, Vec<u8>)> {
     let mut sheet = String::from("sample\tgroup\tsubtype\tsex\tage\tos_months\tos_status\n");
     for number in 1..=TUMOURS + NORMALS {
         let random = &mut random_for(SEED, number as u64);
-        let (subtype, is_male) = ((number <= TUMOURS).then(|| &SUBTYPES[number % SUBTYPES.len()]), random.random());
-        let (name, sex) = (
-            subtype.map_or(format!("N{}", number.saturating_sub(TUMOURS)), |_| format!("T{number:02}")),
-            if is_male { "male" } else { "female" },
-        );
+        let subtype = (number <= TUMOURS).then(|| &SUBTYPES[number % SUBTYPES.len()]);
+        let name = if number <= TUMOURS { format!("T{number:02}") } else { format!("N{}", number - TUMOURS) };
+        let is_male = random.random();
+        let sex = if is_male { "male" } else { "female" };
         let tumour = subtype.map(|subtype| Tumour::draw(subtype, &genome, random));
         if let Some((subtype, tumour)) = subtype.zip(tumour.as_ref()) {
             let label =
                 SWAPPED.iter().position(|swapped| *swapped == name).map_or(name.as_str(), |index| SWAPPED[1 - index]);
             segments += &tumour.segment_rows(label, &genome, random);
-            let age = subtype.mean_age + 9.0 * standard_normal(random);
-            let (lives, followed) =
-                (0.1 - subtype.mean_months * libm::log(1.0 - random.random::<f64>()), random.random_range(FOLLOW_UP));
-            let status = if lives < followed { "1:DECEASED" } else { "0:LIVING" };
-            sheet +=
-                &format!("{name}\ttumour\t{}\t{sex}\t{age:.0}\t{:.1}\t{status}\n", subtype.name, lives.min(followed));
+            sheet += &subtype.patient_row(&name, sex, random);
         } else {
             sheet += &format!("{name}\tnormal\tNA\t{sex}\tNA\tNA\tNA\n");
         }

@@ -11,6 +11,10 @@ use super::{Setup, Slide};
 use crate::base::words::counted;
 use crate::base::{Pool, Problem, Result};
 
+/// Among equally good trials the nearest to the settings wins: a change of 1 in beta is as far as this many zones.
+const ZONES_PER_BETA: f64 = 5.0;
+const TIE_BREAK: f64 = 1e-9;
+
 /// How one K and beta do on the marked slides.
 #[derive(Clone, Copy, Debug)]
 pub struct Trial {
@@ -99,8 +103,9 @@ pub(super) async fn calibrate(
     let trials: Vec<Trial> =
         iproduct!(by_zones, betas().enumerate()).map(|((zones, found), beta)| trial(zones, found, beta)).collect();
     let cost = |trial: &Trial| {
-        let distance = trial.zones.abs_diff(in_force.zones) as f64 + 5.0 * (trial.beta - in_force.beta).abs();
-        trial.false_positives + trial.false_negatives + 1e-9 * distance
+        let distance =
+            trial.zones.abs_diff(in_force.zones) as f64 + ZONES_PER_BETA * (trial.beta - in_force.beta).abs();
+        trial.false_positives + trial.false_negatives + TIE_BREAK * distance
     };
     let best = trials.iter().fold(trials[0], |best, trial| if cost(trial) < cost(&best) { *trial } else { best });
     Ok(Calibration { biased, clean, trials, best })

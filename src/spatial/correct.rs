@@ -55,14 +55,12 @@ impl<'a> Bench<'a> {
 
     /// The signal in which local bias is looked for, with its trend.
     pub fn landscape(&self) -> Result<Landscape> {
+        Ok(Landscape::new(self.slide.grid, self.signal()?, &self.recipe.search))
+    }
+
+    fn signal(&self) -> Result<Vec<f32>> {
         let channel = match self.recipe.signal {
-            Signal::Ratios => {
-                return Ok(Landscape::new(
-                    self.slide.grid,
-                    self.slide.centred_by_arm(&self.screened.log2, self.genome),
-                    &self.recipe.search,
-                ));
-            }
+            Signal::Ratios => return Ok(self.slide.centred_by_arm(&self.screened.log2, self.genome)),
             Signal::Cy3Background => self.slide.cy3(),
             Signal::TestBackground => self.slide.test.as_ref(),
             Signal::ReferenceBackground => self.slide.reference.as_ref(),
@@ -76,7 +74,7 @@ impl<'a> Bench<'a> {
             ))
         })?;
         let logged = |&value: &f32| if value > 0.0 { libm::log2f(value) } else { f32::NAN };
-        Ok(Landscape::new(self.slide.grid, background.iter().map(logged).collect(), &self.recipe.search))
+        Ok(background.iter().map(logged).collect())
     }
 
     /// Applies a method. Clones are not yet screened, unless the preset does that first.

@@ -5,6 +5,10 @@ use super::bias::{Direction, Search};
 use super::nem::MOST_ZONES;
 use crate::base::parameters::{Assignment, Names, Parameter};
 
+const CURIE_ZONES: usize = 7;
+/// In log2 units.
+const BACKGROUND_THRESHOLD: f64 = 1.2;
+
 crate::choices! {
     /// A normalization method of the paper.
     Normalization {
@@ -141,13 +145,17 @@ impl SlideParameters {
         let preset = self.preset.unwrap_or(likeliest);
         let usual = Search::default();
         let (zones, signal) =
-            if preset == Preset::Curie { (7, Signal::Cy3Background) } else { (usual.zones, Signal::Ratios) };
+            if preset == Preset::Curie { (CURIE_ZONES, Signal::Cy3Background) } else { (usual.zones, Signal::Ratios) };
         let signal = self.signal.unwrap_or(signal);
         let search = Search {
             span: self.span,
             zones: self.zones.map_or(zones, |zones| zones as usize),
             beta: self.beta,
-            threshold: self.threshold.unwrap_or(if signal == Signal::Ratios { usual.threshold } else { 1.2 }),
+            threshold: self.threshold.unwrap_or(if signal == Signal::Ratios {
+                usual.threshold
+            } else {
+                BACKGROUND_THRESHOLD
+            }),
             largest_share: self.largest_share,
             direction: self.direction,
             is_guarded: self.is_guarded,

@@ -84,8 +84,10 @@ pub(super) fn test(arms: Vec<(Arm, usize, Vec<f32>)>, parameters: &GisticParamet
 /// The fitted values of a straight line under Tukey's bisquare weights, so that selected arms do not lift it.
 fn robust_line(points: &[(f64, f64)]) -> Vec<f64> {
     const TUNING: f64 = 4.685;
+    const MEDIAN_NORMAL_SIZE: f64 = 0.6745;
+    const REWEIGHTINGS: usize = 50;
     let (mut weights, mut fitted) = (vec![1.0; points.len()], Vec::new());
-    for _ in 0..50 {
+    for _ in 0..REWEIGHTINGS {
         let mean = |value: &dyn Fn(f64, f64) -> f64| {
             let weighted = points.iter().zip(&weights).map(|(&(x, y), weight)| weight * value(x, y));
             weighted.sum::<f64>() / weights.iter().sum::<f64>()
@@ -95,7 +97,7 @@ fn robust_line(points: &[(f64, f64)]) -> Vec<f64> {
         let slope = if spread > 1e-9 { mean(&|x, y| (x - mean_x) * (y - mean_y)) / spread } else { 0.0 };
         fitted = points.iter().map(|point| mean_y + slope * (point.0 - mean_x)).collect_vec();
         let distances = points.iter().zip(&fitted).map(|(point, fit)| (point.1 - fit).abs()).collect_vec();
-        let reach = (TUNING * stats::median(&distances) / 0.6745).max(1e-9);
+        let reach = (TUNING * stats::median(&distances) / MEDIAN_NORMAL_SIZE).max(1e-9);
         weights = distances.iter().map(|distance| (1.0 - (distance / reach).powi(2)).max(0.0).powi(2)).collect();
     }
     fitted

@@ -29,7 +29,7 @@ use super::steps::Step;
 use crate::base::{Note, Problem, Result, words};
 use crate::genome::genes::{self, Gene};
 use crate::genome::{Arm, Build, Chromosome, Genome, Locus};
-use crate::model::{Assay, Cohort, RecurrenceInputs};
+use crate::model::{Assay, Cohort, RecurrenceInputs, Sample};
 
 /// Scores are whole multiples of this, so that their sums are exact.
 const SCORE_UNIT: f64 = 1e-6;
@@ -90,17 +90,8 @@ impl Gistic {
             return Err(Problem::refusal("GISTIC leaves out X, Y and germline variants, and no marker is left."));
         }
         let profiles = cases.iter().map(|&case| (case, profile::copy_changes(&markers, assay, case, &parameters)));
-        let (kept, noisy): (Vec<_>, Vec<_>) =
-            profiles.partition(|each| each.1.len() <= parameters.most_segments as usize);
         let mut notes = vec![markers.note.clone()];
-        if !noisy.is_empty() {
-            let (most, names) = (parameters.most_segments, words::listed(noisy.iter().map(|each| each.0.name()), 5));
-            let text = format!("Left out, with more than {most} segments (--gistic-max-segments): {names}.");
-            if kept.len() < 2 {
-                return Err(Problem::refusal(format!("GISTIC needs at least two tumours. {text}")));
-            }
-            notes.push(Note::warning("Noisy samples", text).changed_by("gistic-max-segments"));
-        }
+        let kept = without_noisy(profiles, parameters.most_segments, &mut notes)?;
         notes.extend(caveats(cohort));
         let (cases, profiles): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
 
@@ -125,14 +116,12 @@ impl Gistic {
             let text = "The table of genes by samples holds the cancer genes only.";
             notes.push(Note::new("Large cohort", text).changed_by("gistic-all-genes"));
         }
+        let arms = itertools::izip!(arms.into_iter().cloned(), sizes, events.arm_levels);
         Ok(Self {
             lists_all_genes,
             genome: markers.genome.clone(),
             samples: cases.iter().map(|case| case.name().into()).collect(),
-            arms: arms::test(
-                itertools::izip!(arms.into_iter().cloned(), sizes, events.arm_levels).collect(),
-                &parameters,
-            ),
+            arms: arms::test(arms.collect(), &parameters),
             masks: cohort.estimates.masks.iter().map(|mask| mask.locus).collect(),
             parameters,
             scores,
@@ -205,6 +194,24 @@ impl Gistic {
         let name = |peak: &Peak| super::feature_name(&self.genome, peak.top.locus, peak.sign);
         self.peaks.iter().map(|peak| (name(peak), peak.top.locus, peak.sign)).collect()
     }
+}
+
+/// The samples that have at most so many steps. The others are named in a note.
+fn without_noisy<'a>(
+    profiles: impl Iterator<Item = (&'a Sample, Vec<Step>)>,
+    most: u32,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<(&'a Sample, Vec<Step>)>> {
+    let (kept, noisy): (Vec<_>, Vec<_>) = profiles.partition(|(_, steps)| steps.len() <= most as usize);
+    if !noisy.is_empty() {
+        let names = words::listed(noisy.iter().map(|(sample, _)| sample.name()), 5);
+        let text = format!("Left out, with more than {most} segments (--gistic-max-segments): {names}.");
+        if kept.len() < 2 {
+            return Err(Problem::refusal(format!("GISTIC needs at least two tumours. {text}")));
+        }
+        notes.push(Note::warning("Noisy samples", text).changed_by("gistic-max-segments"));
+    }
+    Ok(kept)
 }
 
 fn most_extreme<'a>(steps: &'a [Step], markers: &Range<usize>) -> Option<&'a Step> {

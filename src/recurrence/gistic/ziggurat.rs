@@ -16,6 +16,8 @@ const LENGTH_BINS: usize = 51;
 /// Trying every level on each side of every breakpoint would take the cube of a chromosome's segments.
 const MOST_LEVELS: usize = 10;
 const MOST_CUTS: usize = 12;
+/// What a second background level costs, for each unit of the log of the number of steps.
+const SECOND_LEVEL_PENALTY: f64 = 3.0;
 
 /// One gain or loss.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,14 +110,16 @@ impl EventFrequencies {
             let size = (left.value - right.value).abs() * left.length().min(right.length()) as f64;
             (is_at_centromere, size.to_bits(), *cut)
         };
-        let penalty = 3.0 * libm::log(steps.len() as f64);
+        let penalty = SECOND_LEVEL_PENALTY * libm::log(steps.len() as f64);
         let split = |cut: usize| {
-            let [left, right] = [&steps[..cut], &steps[cut..]].map(|part| self.best_level(part, arms));
-            ((cut, left.0, right.0), left.1 + right.1 - penalty)
+            let [(left, left_likelihood), (right, right_likelihood)] =
+                [&steps[..cut], &steps[cut..]].map(|part| self.best_level(part, arms));
+            ((cut, left, right), left_likelihood + right_likelihood - penalty)
         };
         let (level, likelihood) = self.best_level(steps, arms);
+        let unsplit = ((0, 0.0, level), likelihood);
         let splits = (1..steps.len()).k_largest_by_key(MOST_CUTS, promise).map(split);
-        let ((cut, left, right), _) = splits.fold(((0, 0.0, level), likelihood), likelier);
+        let ((cut, left, right), _) = splits.fold(unsplit, likelier);
         layers(&steps[..cut], left, arms, emit);
         layers(&steps[cut..], right, arms, emit);
     }

@@ -59,8 +59,10 @@ impl Labelled {
 
 /// GLAD's estimate of the noise SD, from the quartiles of successive differences.
 fn noise(values: &[f64]) -> f64 {
+    /// The interquartile range of the difference of two standard normal variables.
+    const NORMAL_RANGE: f64 = 1.908;
     let differences = || values.windows(2).map(|pair| pair[1] - pair[0]);
-    ((quantile(differences(), 0.75) - quantile(differences(), 0.25)) / 1.908).max(LEAST_NOISE)
+    ((quantile(differences(), 0.75) - quantile(differences(), 0.25)) / NORMAL_RANGE).max(LEAST_NOISE)
 }
 
 /// The values of a stretch that are not outliers, which are NaN here.
@@ -70,6 +72,21 @@ fn inliers(kept: &[f64], stretch: &Range<usize>) -> Moments {
 
 fn stretches(starts: impl IntoIterator<Item = usize>, count: usize) -> Vec<Range<usize>> {
     starts.into_iter().chain([count]).tuple_windows().map(|(start, end)| start..end).collect()
+}
+
+/// Gives each probe that differs from equal neighbours their step, and says which probes those were.
+fn level_lone_probes(steps: &mut [i32]) -> Vec<bool> {
+    let mut is_lone = vec![false; steps.len()];
+    if steps.len() <= 2 {
+        return is_lone;
+    }
+    for probe in 0..steps.len() {
+        let before = steps[if probe == 0 { 1 } else { probe - 1 }];
+        if steps[probe] != before && steps.get(probe + 1).is_none_or(|&after| after == before) {
+            (steps[probe], is_lone[probe]) = (before, true);
+        }
+    }
+    is_lone
 }
 
 /// A copy of the values in which the outliers are NaN: the lone probes, and those far from their region's median.
@@ -91,15 +108,8 @@ impl Glad {
     /// Segments one chromosome.
     pub(super) fn segment(&self, values: &[f64]) -> Fit {
         let count = values.len();
-        let mut steps: Vec<i32> =
-            smoothing::smooth(values).iter().map(|level| (level / ROUNDING).round() as i32).collect();
-        let mut is_lone = vec![false; count];
-        for probe in (0..count).filter(|_| count > 2) {
-            let before = steps[if probe == 0 { 1 } else { probe - 1 }];
-            if steps[probe] != before && steps.get(probe + 1).is_none_or(|&after| after == before) {
-                (steps[probe], is_lone[probe]) = (before, true);
-            }
-        }
+        let mut steps = smoothing::smooth(values).iter().map(|level| (level / ROUNDING).round() as i32).collect_vec();
+        let is_lone = level_lone_probes(&mut steps);
         let proposed = stretches((0..count).filter(|&probe| probe == 0 || steps[probe] != steps[probe - 1]), count);
         let kept = without_outliers(values, &is_lone, &proposed);
         let criterion = Criterion::new(noise(values), self.breakpoint_penalty, count);

@@ -78,8 +78,10 @@ impl Pls {
 
 /// The sample's noise, unless a chromosome is clearly noisier, as an absent Y is.
 fn chromosome_noise(values: &[f64], sample_sigma: f64) -> f64 {
+    const FEWEST_PROBES: usize = 20;
+    const CLEARLY_NOISIER: f64 = 1.5;
     let own = probe_noise(values);
-    if values.len() >= 20 && own > 1.5 * sample_sigma { own } else { sample_sigma }
+    if values.len() >= FEWEST_PROBES && own > CLEARLY_NOISIER * sample_sigma { own } else { sample_sigma }
 }
 
 /// Pulls each value to within `reach` of the median of its window, which slides inwards at the ends.

@@ -5,6 +5,9 @@ use crate::stats::quantile;
 
 /// More pairs than this hardly improve a quantile.
 const AMPLE_PAIRS: usize = 50_000;
+/// Quantiles of the size of a standard normal variable, as the share and the size.
+const MEDIAN: (f64, f64) = (0.5, 0.6745);
+const UPPER_QUARTILE: (f64, f64) = (0.75, 1.1503);
 
 /// The SD behind the differences between neighbours, from a quantile of their sizes and its normal value.
 fn spread_between_neighbours(values: &[f64], (share, normal_size): (f64, f64)) -> f64 {
@@ -14,7 +17,7 @@ fn spread_between_neighbours(values: &[f64], (share, normal_size): (f64, f64)) -
 
 /// The SD of one probe. The upper quartile, unlike the median, survives coarse rounding and repeated values.
 pub(super) fn probe_noise(values: &[f64]) -> f64 {
-    spread_between_neighbours(values, (0.75, 1.1503)).max(LEAST_NOISE)
+    spread_between_neighbours(values, UPPER_QUARTILE).max(LEAST_NOISE)
 }
 
 /// The variance of a mean, by the number of probes in it.
@@ -35,7 +38,7 @@ impl Noise {
         let mut white = sigma * sigma / 2.0;
         let (mut details, mut blocks) = (vec![white], halve(tamed));
         while blocks.len() >= fewest_blocks {
-            let spread = spread_between_neighbours(&blocks, (0.5, 0.6745));
+            let spread = spread_between_neighbours(&blocks, MEDIAN);
             white /= 2.0;
             details.push(white.max(spread * spread / 2.0));
             blocks = halve(&blocks);

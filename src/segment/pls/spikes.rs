@@ -56,7 +56,8 @@ impl Tail {
         let base = (self.0.len() - 1).min(2 * MOST_LONE_GAINS);
         let halving = self.at(base / 2) - self.at(base);
         let extrapolated = self.at(base) + halving * libm::log2(base as f64 / CHANCE_SPIKES);
-        extrapolated.min(glaring.max(1.25 * other.at(1)).max(2.0 * self.at(MOST_LONE_GAINS)))
+        let (clear_of_other, clear_of_bulk) = (1.25 * other.at(1), 2.0 * self.at(MOST_LONE_GAINS));
+        extrapolated.min(glaring.max(clear_of_other).max(clear_of_bulk))
     }
 }
 
