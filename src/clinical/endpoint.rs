@@ -1,8 +1,9 @@
-//! Finds the columns of a sample sheet that hold survival, and reads how they are coded.
+//! Finds the columns of a sample sheet that hold survival, and reads them.
 
 use itertools::Itertools;
 
 use super::FollowUp;
+use super::coding::{Meaning, letters, meaning, yes_is_event};
 use crate::base::Note;
 use crate::base::words::{counted, listed};
 use crate::model::SampleSheet;
@@ -71,11 +72,6 @@ const FILLER: &[&str] = &[
     "no",
 ];
 
-const EVENT_WORDS: &[&str] =
-    &["dead", "deceased", "died", "death", "dod", "expired", "event", "recurred", "relapse", "progress", "recurrence"];
-const CENSORED_WORDS: &[&str] =
-    &["alive", "living", "censor", "ned", "awd", "lost", "no event", "no recur", "no relapse"];
-const UNKNOWN_WORDS: &[&str] = &["[", "unknown", "not reported", "not available", "not applicable", "--", "'--"];
 /// An event column has few values, and a time column more.
 const MOST_CODES: usize = 4;
 
@@ -86,10 +82,6 @@ pub(super) struct Endpoint {
     /// A case's time is in the first of these that has a number.
     pub times: Vec<String>,
     pub event: String,
-}
-
-fn letters(text: &str) -> String {
-    text.chars().filter(|letter| letter.is_alphabetic()).collect::<String>().to_lowercase()
 }
 
 /// The known words that spell out all the letters of a column's name, so that `chr7_status` is not taken for one.
@@ -108,7 +100,8 @@ fn spelled(letters: &str) -> Option<Vec<&'static str>> {
 
 /// The endpoint that a column belongs to, and whether its name says so or only speaks of survival.
 fn endpoint_of(column: &str) -> Option<(&'static str, bool)> {
-    let words = spelled(&letters(column))?;
+    // The GDC's year_of_death is a date, not a time survived.
+    let words = spelled(&letters(column)).filter(|words| !words.starts_with(&["year", "of"]))?;
     let uses = |vocabulary: &[&str]| words.iter().any(|word| vocabulary.contains(word));
     let named = ENDPOINTS.iter().find(|(_, vocabulary)| uses(vocabulary));
     named.map(|(name, _)| (*name, true)).or(uses(GENERAL).then_some((OVERALL, false)))
@@ -156,6 +149,7 @@ impl Endpoint {
             .filter(|found| !found.times.is_empty() && found.uses(column))
     }
 
+    /// Whether this column is one of its times, or its event.
     pub fn uses(&self, column: &String) -> bool {
         self.event == *column || self.times.contains(column)
     }
@@ -177,7 +171,7 @@ impl Endpoint {
             let (column, values) = (&self.event, listed(&levels, 6));
             let text = format!(
                 "Not tested: column \"{column}\" holds {values}, and it is not clear which of these mean that the event \
-                 happened. Name them with --survival-event-values."
+                 happened. Name the column with --survival-event, and those values with --survival-event-values."
             );
             return (None, Note::warning(&self.name, text).changed_by("survival-event-values"));
         }
@@ -211,38 +205,6 @@ impl Endpoint {
             return (Some(follow_up), Note::warning(&self.name, text).changed_by("survival-time"));
         }
         (Some(follow_up), Note::new(&self.name, text).changed_by("survival-event-values"))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Meaning {
-    Known(bool),
-    Missing,
-    Unclear,
-}
-
-/// Whether a column's name lets 1 and TRUE be read as the event. Columns named "censor" are coded both ways.
-fn yes_is_event(column: &str) -> bool {
-    let name = column.to_lowercase().replace(' ', "").replace(":ch1", "");
-    let states_it = EVENT_WORDS.iter().any(|word| name.contains(&format!("1={word}")));
-    let names_the_opposite =
-        name.ends_with("free") || ["cens", "alive", "living"].iter().any(|word| name.contains(word));
-    states_it || !(name.contains('=') || names_the_opposite)
-}
-
-fn meaning(cell: &str, yes_is_event: bool) -> Meaning {
-    let cell = cell.trim().to_lowercase();
-    let (code, words) = cell.split_once(':').map_or((&cell[..], &cell[..]), |(code, words)| (code, words.trim()));
-    let begins_with = |vocabulary: &[&str]| vocabulary.iter().any(|word| words.starts_with(word));
-    match (code, code.parse::<f64>()) {
-        _ if begins_with(UNKNOWN_WORDS) => Meaning::Missing,
-        // A number before the words decides, as in "0:ALIVE OR DEAD TUMOR FREE" and "1:DEAD WITH TUMOR".
-        ("0" | "1", _) if words.starts_with("dead ") && code != words => Meaning::Known(code == "1"),
-        _ if letters(words).ends_with("free") || begins_with(CENSORED_WORDS) => Meaning::Known(false),
-        _ if begins_with(EVENT_WORDS) => Meaning::Known(true),
-        ("true" | "t" | "yes" | "y", _) | (_, Ok(1.0)) if yes_is_event => Meaning::Known(true),
-        ("false" | "f" | "no" | "n", _) | (_, Ok(0.0)) if yes_is_event => Meaning::Known(false),
-        _ => Meaning::Unclear,
     }
 }
 
@@ -299,11 +261,21 @@ mod tests {
         let contact = ("days_to_last_follow_up", "0|2||4||6||8||10||12");
         assert_eq!(read(&[status, contact, death], &[]).0, expected(&[Some(true), Some(false)]));
         assert!(read(&[status, death], &[]).1.is_warning);
+        let date = ("year_of_death", "2001||2002||2003||2004||2005||2006|");
+        assert_eq!(read(&[status, date, contact, death], &[]).0, expected(&[Some(true), Some(false)]));
     }
 
     #[test]
     fn an_ambiguous_coding_is_asked_for_and_never_guessed() {
-        for (column, cells) in [("status", "2|1"), ("censor", "0|1"), ("alive", "no|yes"), ("status (0=dead)", "0|1")] {
+        for (column, cells) in [
+            ("status", "2|1"),
+            ("censor", "0|1"),
+            ("alive", "no|yes"),
+            ("status (0=dead)", "0|1"),
+            ("overall_survival", "0|1"),
+            ("Survival", "no|yes"),
+            ("no_event", "0|1"),
+        ] {
             let columns = [("time", TIMES), (column, cells)];
             let (follow_up, note) = read(&columns, &[]);
             assert!(follow_up.is_none() && note.is_warning && note.text.contains(column));

@@ -1,5 +1,6 @@
 //! Associations between copy number and the sample sheet: survival, correlation and groups.
 
+mod coding;
 mod column;
 mod contrast;
 mod cox;
