@@ -12,7 +12,7 @@ pub enum Theme {
     Dark,
 }
 
-/// A colour by its meaning; the theme gives its value. All are told apart by colour-blind readers.
+/// A colour by its meaning; the theme gives its value. Colour-blind readers can tell all calls and series apart.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ink {
     /// The background.
@@ -41,8 +41,17 @@ pub enum Ink {
     Shade(f32),
 }
 
-/// Okabe and Ito's palette, with the hues nearest to gain and loss last.
-const SERIES: [u32; 8] = [0x009E73, 0x7B52AB, 0xE69F00, 0x56B4E9, 0xCC79A7, 0x8A8635, 0x0072B2, 0xD55E00];
+/// For the light theme and the dark one. Some differ mainly in lightness, which colour-blind readers see.
+const SERIES: [(u32, u32); 8] = [
+    (0x00A078, 0x209838),
+    (0x704890, 0x7860B8),
+    (0xF0B048, 0xC0B080),
+    (0x58B8F0, 0x58C0F0),
+    (0xB880B8, 0xB86898),
+    (0x98B890, 0x706000),
+    (0x787098, 0x105888),
+    (0xA81800, 0xA05060),
+];
 const VIRIDIS: [u32; 5] = [0x440154, 0x3B528B, 0x21918C, 0x5EC962, 0xFDE725];
 
 fn channels(colour: u32) -> [u8; 3] {
@@ -94,7 +103,10 @@ impl Ink {
             Self::Gain => pick(0xCF2E35, 0xF2595A),
             Self::Loss => pick(0x2468C2, 0x4D97F0),
             Self::Caution => pick(0xD99100, 0xF0B429),
-            Self::Series(index) => channels(SERIES[usize::from(index) % SERIES.len()]),
+            Self::Series(index) => {
+                let (light, dark) = SERIES[usize::from(index) % SERIES.len()];
+                pick(light, dark)
+            }
             Self::Diverging(value) if value < 0.0 => ramp(
                 &[Self::Paper.rgb(theme), pick(0x7FB0E3, 0x24568F), Self::Loss.rgb(theme), pick(0x0B3272, 0xB5D8FF)],
                 -value,
@@ -105,6 +117,51 @@ impl Ink {
             ),
             Self::Sequential(value) => ramp(&VIRIDIS.map(channels), value),
             Self::Shade(value) => ramp(&[Self::Paper.rgb(theme), Self::Text.rgb(theme)], value),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::{Itertools, iproduct};
+    use nalgebra::{Matrix3, Vector3};
+
+    use super::*;
+
+    /// On linear RGB: Machado, Oliveira and Fernandes (2009), at full severity.
+    #[rustfmt::skip]
+    const VISIONS: [(&str, Matrix3<f64>); 4] = [
+        ("normal vision", Matrix3::new(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)),
+        ("protanopia", Matrix3::new(0.152286, 1.052583, -0.204868, 0.114503, 0.786281, 0.099216, -0.003882, -0.048116, 1.051998)),
+        ("deuteranopia", Matrix3::new(0.367322, 0.860646, -0.227968, 0.280085, 0.672501, 0.047413, -0.011820, 0.042940, 0.968881)),
+        ("tritanopia", Matrix3::new(1.255528, -0.076749, -0.178779, -0.078411, 0.930809, 0.147602, 0.004733, 0.691367, 0.303900)),
+    ];
+    #[rustfmt::skip]
+    const TO_CONES: Matrix3<f64> = Matrix3::new(0.412221, 0.536333, 0.051446, 0.211903, 0.680700, 0.107397, 0.088302, 0.281719, 0.629979);
+    #[rustfmt::skip]
+    const TO_OKLAB: Matrix3<f64> = Matrix3::new(0.210454, 0.793618, -0.004072, 1.977998, -2.428592, 0.450594, 0.025904, 0.782772, -0.808676);
+
+    /// The colour as seen, in Ottosson's Oklab, scaled so that black lies 100 from white.
+    fn seen(ink: Ink, theme: Theme, vision: Matrix3<f64>) -> Vector3<f64> {
+        let linear = |level| if level <= 0.04045 { level / 12.92 } else { libm::pow((level + 0.055) / 1.055, 2.4) };
+        let light = vision * Vector3::from(ink.rgb(theme).map(|channel| linear(f64::from(channel) / 255.0)));
+        let cones: Vector3<f64> = TO_CONES * light.map(|level| level.clamp(0.0, 1.0));
+        TO_OKLAB * cones.map(libm::cbrt) * 100.0
+    }
+
+    #[test]
+    fn calls_and_series_stay_apart_for_colour_blind_readers() {
+        let calls = Call::ALL.iter().map(|&call| Ink::of_call(call)).collect_vec();
+        let series = (0..SERIES.len()).map(Ink::series).collect_vec();
+        // The first two series are also drawn against grey data and black lines.
+        let beside_grey = vec![series[0], series[1], Ink::Muted, Ink::Text];
+        for (inks, least) in [([&calls[..], &series].concat(), 8.0), (beside_grey, 8.0), (calls, 11.0)] {
+            for (theme, (name, vision)) in iproduct!([Theme::Light, Theme::Dark], VISIONS) {
+                for (&first, &second) in iproduct!(&inks, &inks).filter(|(first, second)| first != second) {
+                    let distance = (seen(first, theme, vision) - seen(second, theme, vision)).norm();
+                    assert!(distance >= least, "{first:?} is {distance:.1} from {second:?} in {theme:?} with {name}");
+                }
+            }
         }
     }
 }
