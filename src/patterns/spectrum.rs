@@ -4,7 +4,10 @@ use std::f64::consts::TAU;
 
 use crate::stats;
 
-/// The power at 1, 2, … cycles over the values, which are taken as evenly spaced. Quadratic time: for one chromosome.
+/// Each frequency takes a pass over the values, and beyond this many there is only the floor of noise.
+const MOST_CYCLES: usize = 2000;
+
+/// The power at 1, 2, … cycles over the values, which are taken as evenly spaced.
 pub fn power_spectrum(values: &[f32]) -> Vec<f64> {
     let (count, centre) = (values.len(), stats::mean(values));
     let turns: Vec<(f64, f64)> = (0..count).map(|step| libm::sincos(TAU * step as f64 / count as f64)).collect();
@@ -17,7 +20,7 @@ pub fn power_spectrum(values: &[f32]) -> Vec<f64> {
         }
         (sine * sine + cosine * cosine) / count as f64
     };
-    (1..=count / 2).map(power).collect()
+    (1..=MOST_CYCLES.min(count / 2)).map(power).collect()
 }
 
 #[cfg(test)]
@@ -29,5 +32,6 @@ mod tests {
         let wave: Vec<f32> = (0..20).map(|at| 5.0 + libm::sin(TAU * 3.0 * f64::from(at) / 20.0 + 1.0) as f32).collect();
         let expected = [0.0, 0.0, 5.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
         approx::assert_abs_diff_eq!(power_spectrum(&wave)[..], expected[..], epsilon = 1e-4);
+        assert_eq!(power_spectrum(&wave.repeat(300)).len(), MOST_CYCLES);
     }
 }
