@@ -33,14 +33,16 @@ fn description(method: Method) -> &'static str {
 
 /// A methods paragraph with citations. `steps` names the later steps that ran, as `--steps` does, and `slides`.
 pub fn methods(cohort: &Cohort, steps: &[&str]) -> String {
-    let source = if cohort.estimates.assay == Assay::Expression {
-        "inferred from gene expression"
-    } else {
-        "estimated from DNA log2 ratios"
+    let source = match cohort.estimates.assay {
+        Assay::Expression => "inferred from gene expression",
+        _ => "estimated from DNA log2 ratios",
     };
-    let estimation = match cohort.estimates.method {
-        Some(method) => format!("Copy number was {source} by {}.", description(method)),
-        None => "Segments or calls were taken from the input files.".into(),
+    let calling = "Gains and losses were called against each sample's own baseline, and left uncertain where the data \
+                   could not tell.";
+    let estimation = match (cohort.estimates.method, cohort.estimates.assay) {
+        (Some(method), _) => format!("Copy number was {source} by {}. {calling}", description(method)),
+        (None, Assay::Statuses) => "Gains and losses were taken from the input files.".into(),
+        (None, _) => format!("Segments were taken from the input files. {calling}"),
     };
     let others = [
         ("slides", " Raw spots were first normalised as in MANOR (Neuvial et al. 2006, BMC Bioinformatics 7:264)."),
@@ -53,8 +55,7 @@ pub fn methods(cohort: &Cohort, steps: &[&str]) -> String {
         ("associations", " Associations were corrected for multiple testing over all that was scanned."),
     ];
     format!(
-        "Data were analysed with Karyolens {} on genome build \"{}\". {estimation} Gains and losses were called against \
-         each sample's own baseline, and left uncertain where the data could not tell.{}",
+        "Data were analysed with Karyolens {} on genome build \"{}\". {estimation}{}",
         env!("CARGO_PKG_VERSION"),
         cohort.genome().build,
         others.iter().filter(|(step, _)| steps.contains(step)).map(|(_, sentence)| *sentence).collect::<String>(),
