@@ -36,7 +36,7 @@ pub struct Contrast {
 }
 
 /// The correlation over the complete pairs.
-pub fn correlate(left: &[f64], right: &[f64], family: Family) -> Result<Contrast, Obstacle> {
+pub(super) fn correlate(left: &[f64], right: &[f64], family: Family) -> Result<Contrast, Obstacle> {
     let pairs = left.iter().zip(right).filter(|(x, y)| !x.is_nan() && !y.is_nan());
     let (left, right): (Vec<f64>, Vec<f64>) = pairs.unzip();
     if left.len() < LEAST_PAIRS {
@@ -78,7 +78,7 @@ fn contrast(test: &str, groups: &[Vec<f64>], p: f64) -> Contrast {
 }
 
 /// Whether numbers differ between groups.
-pub fn compare_numbers(values: &[f64], groups: &[Option<usize>], family: Family) -> Result<Contrast, Obstacle> {
+pub(super) fn compare_numbers(values: &[f64], groups: &[Option<usize>], family: Family) -> Result<Contrast, Obstacle> {
     let groups = grouped(values, groups)?;
     let is_pair = groups.len() == 2;
     match family {
@@ -115,12 +115,13 @@ fn welch(groups: &[Vec<f64>]) -> f64 {
 }
 
 /// Whether the share of ones among zeros and ones differs between groups.
-pub fn compare_shares(values: &[f64], groups: &[Option<usize>]) -> Result<Contrast, Obstacle> {
+pub(super) fn compare_shares(values: &[f64], groups: &[Option<usize>]) -> Result<Contrast, Obstacle> {
     let groups = grouped(values, groups)?;
     let tally = |values: &Vec<f64>| Tally { carriers: values.iter().sum::<f64>() as usize, cases: values.len() };
     let tallies = groups.iter().map(tally).sorted_by_key(|tally| tally.cases).collect_vec();
-    let carriers: usize = tallies.iter().map(|tally| tally.carriers).sum();
-    let rarer = carriers.min(tallies.iter().map(|tally| tally.cases).sum::<usize>() - carriers);
+    let total = Tally::total(&tallies);
+    let rarer = total.carriers.min(total.cases - total.carriers);
+    // The largest group's count follows from the others'.
     let tables: f64 = tallies.iter().rev().skip(1).map(|tally| tally.cases.min(rarer) as f64 + 1.0).product();
     let is_exact = tallies.len() == 2 || tables <= MOST_TABLES;
     let (test, p) = if is_exact { ("Fisher", fisher_exact(&tallies)) } else { ("Chi-squared", chi_squared(&tallies)) };

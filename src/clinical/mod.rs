@@ -14,7 +14,7 @@ mod survival;
 use std::sync::Arc;
 
 pub use column::{Column, Grouping};
-pub use contrast::{Contrast, Family, Tally, compare_numbers, correlation_p};
+pub use contrast::{Contrast, Family, Tally, correlation_p};
 pub use cox::{CoxFit, Term, cox};
 pub use feature::{Feature, Measure, split};
 pub use groups::{GroupComparison, Stretch};
@@ -168,11 +168,10 @@ fn plan(cohort: &Cohort, cases: &[&str], choice: &Choice) -> Result<(Plan, Vec<N
         }
     }
     let mut outcomes = Vec::new();
-    for (Endpoint { name, times, .. }, (follow_up, note)) in
-        endpoints.iter().map(|(endpoint, event_values)| (endpoint, endpoint.read(sheet, cases, event_values)))
-    {
-        let data = follow_up.map(|follow_up| OutcomeData::Survival(follow_up, times.join(" or ")));
-        outcomes.extend(data.map(|data| Outcome { name: name.clone(), data }));
+    for (endpoint, event_values) in endpoints {
+        let (follow_up, note) = endpoint.read(sheet, cases, event_values);
+        let data = follow_up.map(|follow_up| OutcomeData::Survival(follow_up, endpoint.times.join(" or ")));
+        outcomes.extend(data.map(|data| Outcome { name: endpoint.name, data }));
         notes.push(note);
     }
     outcomes.extend(columns.into_iter().map(|(name, column)| Outcome { name, data: OutcomeData::Column(column) }));

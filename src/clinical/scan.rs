@@ -140,7 +140,8 @@ impl Plan {
             for (finding, within) in findings.iter_mut().zip(within) {
                 finding.q = within.max(overall.next().unwrap_or(f64::NAN));
             }
-            findings.sort_by(|left, right| left.p().min(2.0).total_cmp(&right.p().min(2.0)));
+            let untested_last = |finding: &Finding| if finding.p().is_nan() { f64::INFINITY } else { finding.p() };
+            findings.sort_by(|left, right| untested_last(left).total_cmp(&untested_last(right)));
         }
         findings
     }

@@ -1,6 +1,6 @@
 //! Kaplan-Meier curves and the log-rank test.
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::stats;
@@ -104,38 +104,36 @@ impl FollowUp {
     /// The log-rank test's p-value, given each case's group; NaN unless two groups are at risk at an event.
     pub fn log_rank(&self, groups: &[Option<usize>]) -> f64 {
         let count = groups.iter().flatten().max().map_or(0, |last| last + 1);
-        let (mut at_risk, mut excess) = (vec![0.0; count], Array2::<f64>::zeros((count, 1)));
+        let (mut at_risk, mut excess) = (vec![0.0; count], vec![0.0; count]);
         let mut covariance = Array2::<f64>::zeros((count, count));
         for tied in self.0.chunk_by(are_tied).rev() {
             let mut events = 0.0;
             for (lifetime, group) in tied.iter().filter_map(|lifetime| Some((lifetime, groups[lifetime.case]?))) {
                 at_risk[group] += 1.0;
-                excess[[group, 0]] += f64::from(lifetime.is_event);
+                excess[group] += f64::from(lifetime.is_event);
                 events += f64::from(lifetime.is_event);
             }
             let total: f64 = at_risk.iter().sum();
             let spread = events * (total - events) / (total - 1.0).max(1.0);
             for row in (0..count).filter(|_| events > 0.0) {
-                excess[[row, 0]] -= events * at_risk[row] / total;
+                excess[row] -= events * at_risk[row] / total;
                 for column in 0..count {
                     covariance[[row, column]] +=
                         spread * at_risk[row] / total * (f64::from(row == column) - at_risk[column] / total);
                 }
             }
         }
+        // The excesses sum to zero, so one group adds nothing.
         let informative: Vec<usize> = (0..count).filter(|&group| covariance[[group, group]] > 0.0).skip(1).collect();
-        let covariance = covariance.select(ndarray::Axis(0), &informative).select(ndarray::Axis(1), &informative);
-        score_test(
-            &covariance,
-            &excess.slice(s![.., 0]).select(ndarray::Axis(0), &informative).to_vec(),
-            informative.len(),
-        )
+        let covariance = covariance.select(Axis(0), &informative).select(Axis(1), &informative);
+        let score: Vec<f64> = informative.iter().map(|&group| excess[group]).collect();
+        score_test(&covariance, &score, informative.len())
     }
 }
 
 /// The p-value of `score' information⁻¹ score` as a chi-squared statistic.
 pub(super) fn score_test(information: &Array2<f64>, score: &[f64], freedom: usize) -> f64 {
-    let column = ndarray::aview1(score).insert_axis(ndarray::Axis(1));
+    let column = ndarray::aview1(score).insert_axis(Axis(1));
     let solved = stats::solve_positive_definite(information.view(), column);
     let statistic = solved.map_or(f64::NAN, |solved| solved.iter().zip(score).map(|(x, y)| x * y).sum());
     stats::chi_squared_tail(statistic, freedom as f64)

@@ -57,6 +57,7 @@ pub(super) fn find(pairs: &[&Pair], rna: &Cohort, dna: &Cohort) -> Vec<Discordan
         }));
     }
     let bins = grid::tiling(rna.genome(), BINS);
+    // The samples with a loss, and those with a gain, in each bin.
     let mut counts = [(); 2].map(|()| vec![0; bins.loci.len()]);
     for Discordance { event, .. } in &found {
         counts[usize::from(event.log2 > 0.0)][bins.within(event.locus)].iter_mut().for_each(|count| *count += 1);

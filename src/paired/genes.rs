@@ -60,9 +60,9 @@ pub struct ByState {
 
 impl ByState {
     /// The width of a bin, in log2 units.
-    pub const WIDTH: f64 = 0.1;
+    const WIDTH: f64 = 0.1;
     /// The number of bins on each side of the one at zero.
-    pub const REACH: usize = 60;
+    const REACH: usize = 60;
 
     /// One for each background, over the autosomes, with each sample centred on its median.
     pub(super) fn count<'a>(

@@ -77,9 +77,9 @@ fn namesakes(rna: &Cohort, dna: &Cohort) -> Vec<(usize, usize)> {
         let mut holders = BTreeMap::<String, [Vec<usize>; 2]>::new();
         for (side, cohort) in [rna, dna].into_iter().enumerate() {
             for (index, sample) in cohort.samples.iter().enumerate().filter(|(index, _)| unpaired[side][*index]) {
-                key(cohort, sample.name())
-                    .into_iter()
-                    .for_each(|key| holders.entry(key).or_default()[side].push(index));
+                if let Some(key) = key(cohort, sample.name()) {
+                    holders.entry(key).or_default()[side].push(index);
+                }
             }
         }
         for [rna, dna] in holders.values() {
@@ -127,10 +127,15 @@ pub(super) async fn pair_up(genes: &Probes, rna: &Cohort, dna: &Cohort, pool: &P
 
 fn judge(own: f64, rival: f64) -> Identity {
     let unexplained = |correlation: f64| 1.0 - correlation.max(0.0).powi(2);
-    match rival >= CONVINCING_CORRELATION && unexplained(rival) <= CONVINCING_RESIDUAL * unexplained(own) {
-        _ if own > rival => Identity::Own,
-        true if own < rival => Identity::Other,
-        _ => Identity::Unclear,
+    if own > rival {
+        Identity::Own
+    } else if rival > own
+        && rival >= CONVINCING_CORRELATION
+        && unexplained(rival) <= CONVINCING_RESIDUAL * unexplained(own)
+    {
+        Identity::Other
+    } else {
+        Identity::Unclear
     }
 }
 

@@ -58,9 +58,9 @@ pub async fn compare(
     };
     let of_expressed = |values: &Vec<f32>| expressed.iter().map(|&gene| values[gene]).collect_vec();
     let pairs = identity::pair_up(&genes, rna, dna, pool).await;
-    let are_cases =
+    let is_usable =
         |pair: &Pair| rna.is_case(&rna.samples[pair.rna]) && !dna.samples[pair.dna].calls.quality.is_too_poor;
-    let trusted = pairs.iter().filter(|pair| pair.identity != Identity::Other && are_cases(pair)).collect_vec();
+    let trusted = pairs.iter().filter(|pair| pair.identity != Identity::Other && is_usable(pair)).collect_vec();
     let values: BTreeMap<_, _> = expression.samples.iter().map(String::as_str).zip(&expression.values).collect();
     let measured =
         |pair: &&Pair| Some((of_expressed(values.get(rna.samples[pair.rna].name())?), &dna.samples[pair.dna]));

@@ -51,14 +51,14 @@ const NAMED_SHARE: f64 = 0.5;
 const LEAST_PROBES: usize = 10;
 
 /// Describes patterns at one set of probes.
-pub(super) struct Reader<'a> {
+pub(super) struct Describer<'a> {
     genome: &'a Genome,
     probes: &'a Probes,
     /// Log gene density at each probe; `None` unless the probes are genome-wide.
     density: Option<Vec<f64>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Describer<'a> {
     pub fn new(genome: &'a Genome, probes: &'a Probes) -> Self {
         let log_density = || {
             let coding = genes::of(genome.build).iter().filter(|gene| gene.is_coding);
@@ -111,7 +111,7 @@ mod tests {
     fn arm_changes_are_named_and_artefacts_labelled() {
         let genome = Genome::of(Build::Hg38);
         let probes = tiling(&genome, 1000);
-        let reader = Reader::new(&genome, &probes);
+        let describer = Describer::new(&genome, &probes);
         let profile = |level: &dyn Fn(Locus) -> f32| probes.loci.iter().map(|&locus| level(locus)).collect_vec();
         let real = profile(&|locus| match locus.chromosome {
             Chromosome::Numbered(1) if locus.end < 123_000_000 => -0.3,
@@ -119,11 +119,11 @@ mod tests {
             _ => 0.0,
         });
         let (even, lone) = ([1.0, -1.0, 1.0, -1.0, 0.0], [1.79, -0.45, -0.45, -0.45, -0.45]);
-        assert_eq!(reader.summary(&real), "higher 7; lower 1p");
-        assert_eq!(reader.caveat(&real, &even), None);
-        assert_eq!(reader.caveat(&real, &lone), Some(Caveat::OneCase));
-        assert_eq!(reader.caveat(&real.iter().map(|level| level + 0.3).collect_vec(), &even), Some(Caveat::Offset));
+        assert_eq!(describer.summary(&real), "higher 7; lower 1p");
+        assert_eq!(describer.caveat(&real, &even), None);
+        assert_eq!(describer.caveat(&real, &lone), Some(Caveat::OneCase));
+        assert_eq!(describer.caveat(&real.iter().map(|level| level + 0.3).collect_vec(), &even), Some(Caveat::Offset));
         let richness = profile(&|locus| (genes::within(Build::Hg38, locus).len() as f32).sqrt() - 4.0);
-        assert_eq!(reader.caveat(&richness, &even), Some(Caveat::Trend));
+        assert_eq!(describer.caveat(&richness, &even), Some(Caveat::Trend));
     }
 }

@@ -141,6 +141,7 @@ fn tamed(values: &[f32], noise: f64) -> impl Iterator<Item = f32> {
     let reach = (OUTLYING * noise) as f32;
     values.iter().enumerate().map(move |(index, &value)| {
         let around = &values[index.saturating_sub(MEDIAN_REACH)..values.len().min(index + MEDIAN_REACH + 1)];
+        // Most values lie within reach of zero, and are spared the cost of a median.
         let local = (value.abs() > reach).then(|| stats::median(around) as f32);
         local.map_or(value, |local| value.min(local + reach).max(local - reach))
     })

@@ -31,16 +31,7 @@ impl Jackknife {
         let coordinates = |case: usize| scores.iter().map(|scores| scores[case]).collect::<Vec<f64>>();
         pool.begin("Leaving out each case");
         let weights = pool.map(&shared, cases, coordinates, |(variances, patterns, pull), case| {
-            let entry = |(row, column)| f64::from(row == column) * variances[row] - pull * case[row] * case[column];
-            let scatter = Array2::from_shape_fn([case.len(); 2], entry);
-            let vectors = stats::symmetric_eigen(scatter.view()).map_or(scatter * f64::NAN, |(_, vectors)| vectors);
-            let most_similar = |pattern: usize| {
-                // Far down the order there is only noise, which says nothing about the pattern's stability.
-                let candidates = vectors.columns().into_iter().take(pattern + 2);
-                let best = candidates.max_by(|left, right| left[pattern].abs().total_cmp(&right[pattern].abs()));
-                best.map_or(Vec::new(), |best| best.iter().map(|weight| weight * best[pattern].signum()).collect())
-            };
-            (0..*patterns).map(most_similar).collect()
+            repeats(variances, &case, *pull, *patterns)
         });
         Self { weights: weights.await, scores }
     }
@@ -56,6 +47,20 @@ impl Jackknife {
         loadings[case] = f64::NAN;
         loadings
     }
+}
+
+/// The first `patterns` without the case at these coordinates. `pull` allows for the shift of the mean.
+fn repeats(variances: &[f64], case: &[f64], pull: f64, patterns: usize) -> Vec<Vec<f64>> {
+    let entry = |(row, column)| f64::from(row == column) * variances[row] - pull * case[row] * case[column];
+    let scatter = Array2::from_shape_fn([case.len(); 2], entry);
+    let vectors = stats::symmetric_eigen(scatter.view()).map_or(scatter * f64::NAN, |(_, vectors)| vectors);
+    let most_similar = |pattern: usize| {
+        // Far down the order there is only noise, which says nothing about the pattern's stability.
+        let candidates = vectors.columns().into_iter().take(pattern + 2);
+        let best = candidates.max_by(|left, right| left[pattern].abs().total_cmp(&right[pattern].abs()));
+        best.map_or(Vec::new(), |best| best.iter().map(|weight| weight * best[pattern].signum()).collect())
+    };
+    (0..patterns).map(most_similar).collect()
 }
 
 #[cfg(test)]

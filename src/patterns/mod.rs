@@ -123,11 +123,12 @@ pub async fn extract(cohort: &Arc<Cohort>, settings: &Settings, pool: &Pool) -> 
     };
     let describe = |matrix: &Matrix, components: Vec<Component>, name: &dyn Fn(usize) -> String| {
         let probes = Arc::new(matrix.probes.clone());
-        let (denoiser, reader) =
-            (Denoiser::by_arm(genome, &probes, &denoising), character::Reader::new(genome, &probes));
+        let denoiser = Denoiser::by_arm(genome, &probes, &denoising);
+        let describer = character::Describer::new(genome, &probes);
         let pattern = |(component, number): (Component, usize)| {
             let denoised = denoiser.pattern(&component.profile);
-            let (summary, caveat) = (reader.summary(&component.profile), reader.caveat(&denoised, &component.loadings));
+            let summary = describer.summary(&component.profile);
+            let caveat = describer.caveat(&denoised, &component.loadings);
             Pattern { name: name(number), summary, caveat, probes: probes.clone(), component, denoised }
         };
         components.into_iter().zip(1..).map(pattern).collect::<Vec<_>>()

@@ -42,7 +42,7 @@ pub(super) fn levels_for(probes: usize) -> usize {
 
 impl Haar {
     /// The transform of a signal whose ends are joined.
-    pub fn periodic(values: &[f32], levels: usize) -> Self {
+    fn periodic(values: &[f32], levels: usize) -> Self {
         let (mut scaling, mut details) = (values.to_vec(), Vec::with_capacity(levels));
         for level in 0..levels {
             details.push(lagged(&scaling, &scaling, 1 << level, |now, earlier| (now - earlier) * FRAC_1_SQRT_2));

@@ -69,9 +69,10 @@ impl<'a> GenomeAxis<'a> {
         let mut counts = vec![0.0f32; columns * rows];
         for (x, y) in points.filter(|(_, y)| (bottom..top).contains(y)) {
             let column = ((x - self.window.0) / (self.window.1 - self.window.0) * columns as f64) as usize;
-            counts[(((top - y) / (top - bottom) * rows as f64) as usize).min(rows - 1) * columns
-                + column.min(columns - 1)] += 1.0;
+            let row = ((top - y) / (top - bottom) * rows as f64) as usize;
+            counts[row.min(rows - 1) * columns + column.min(columns - 1)] += 1.0;
         }
+        // The more points there are, the more it takes to darken a cell, so dense arrays do not turn solid.
         let half_dark = (count as f32 / 15_000.0).max(1.0);
         let shades =
             counts.into_iter().map(|count| if count > 0.0 { 0.1 + 0.4 * count / (count + half_dark) } else { 0.0 });

@@ -6,8 +6,9 @@ mod figure;
 mod genome_axis;
 mod ink;
 mod mark;
+mod picture;
 
-pub use draw::{Picture, draw, pictures};
+pub use draw::draw;
 #[cfg(not(target_arch = "wasm32"))]
 pub use export::to_png;
 pub use export::to_svg;
@@ -15,3 +16,4 @@ pub use figure::{Axis, Figure, Frame, Panel, Ticks, Viewport};
 pub use genome_axis::{GenomeAxis, darkness};
 pub use ink::{Ink, Theme};
 pub use mark::{Align, Mark, Raster};
+pub use picture::{Picture, pictures};

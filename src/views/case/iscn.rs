@@ -27,10 +27,12 @@ pub fn text(scene: &Scene, sample: &Sample) -> Option<String> {
 
 fn term(genome: &Genome, event: &Verdict, copies: f64, normal_copies: f64) -> String {
     let is_whole = (copies - copies.round()).abs() <= WHOLE_COPY_TOLERANCE && copies.round() != normal_copies;
-    let count = match () {
-        () if event.is_extreme && event.log2 > 0.0 => "amp".into(),
-        () if is_whole => format!("x{:.0}", copies.round()),
-        () => format!("x{:.0}~{:.0}", copies.floor(), copies.floor() + 1.0),
+    let count = if event.is_extreme && event.log2 > 0.0 {
+        "amp".into()
+    } else if is_whole {
+        format!("x{:.0}", copies.round())
+    } else {
+        format!("x{:.0}~{:.0}", copies.floor(), copies.floor() + 1.0)
     };
     format!("{}({}_{}){count}", genome.band_name(event.locus).replace('-', ""), event.locus.start, event.locus.end)
 }

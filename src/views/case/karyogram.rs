@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::genome::{Genome, Locus};
+use crate::genome::{Genome, Locus, Span};
 use crate::model::{Call, Sample};
 use crate::plot::{Axis, Figure, Ink, Mark, Panel, Viewport, darkness};
 use crate::present::{Hint, Link, Plot};
@@ -10,6 +10,8 @@ const ROWS: usize = 2;
 const TALLEST: f64 = 210.0;
 /// Half a chromosome's width, in units of the distance between two of them.
 const HALF_WIDTH: f64 = 0.11;
+/// Between a chromosome and its events, in the same units.
+const GAP: f64 = 0.04;
 
 fn columns(genome: &Genome) -> usize {
     genome.spans.len().div_ceil(ROWS).max(1)
@@ -33,8 +35,7 @@ pub fn plot(scene: &Arc<Scene>, index: usize) -> Plot {
 
 fn figure(scene: &Scene, sample: &Sample, viewport: &Viewport) -> Figure {
     let genome = scene.cohort.genome();
-    let longest =
-        |spans: &[crate::genome::Span]| spans.iter().map(|span| f64::from(span.locus.end)).fold(1.0, f64::max);
+    let longest = |spans: &[Span]| spans.iter().map(|span| f64::from(span.locus.end)).fold(1.0, f64::max);
     let mut figure = Figure::new(viewport);
     for (row, spans) in genome.spans.chunks(columns(genome)).enumerate() {
         let places = || (0..).map(f64::from).zip(spans);
@@ -64,12 +65,8 @@ fn chromosome(scene: &Scene, sample: &Sample, whole: Locus, x: f64) -> Vec<Mark>
     }
     for event in sample.events_in(whole).iter().filter(|event| event.call != Call::Neutral) {
         let (side, width) = (f64::from(event.log2.signum()), if event.is_extreme { 0.24 } else { 0.1 });
-        marks.push(bar(
-            event.locus,
-            side * (HALF_WIDTH + 0.04),
-            side * (HALF_WIDTH + 0.04 + width),
-            Ink::of_call(event.call),
-        ));
+        let inner = HALF_WIDTH + GAP;
+        marks.push(bar(event.locus, side * inner, side * (inner + width), Ink::of_call(event.call)));
     }
     marks
 }

@@ -58,12 +58,8 @@ fn quality(cohort: &Cohort, sample: &Sample) -> Vec<Note> {
 fn adjustments(scene: &Scene, sample: &Sample) -> Vec<Picker> {
     let assigned = |flag: &str| {
         let assignments = Vec::<Assignment<String>>::parse(scene.settings.text(flag)).unwrap_or_default();
-        Selection(
-            Assignment::find(&assignments, sample.name())
-                .map(|value| (flag.into(), value.clone()))
-                .into_iter()
-                .collect(),
-        )
+        let own = Assignment::find(&assignments, sample.name()).map(|value| (flag.into(), value.clone()));
+        Selection(own.into_iter().collect())
     };
     let chromosomes =
         scene.cohort.genome().spans.iter().map(|span| span.locus.chromosome).filter(|each| each.is_autosome());

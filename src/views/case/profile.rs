@@ -13,6 +13,17 @@ const HEIGHT: f64 = 280.0;
 /// More probes than this are drawn as a density.
 const MOST_DOTS: usize = 2500;
 const OVERLAY_INK: Ink = Ink::Series(0);
+/// The y axis always spans the first range of log2 ratios, and grows with the segments up to the second.
+const LEAST_RANGE: (f64, f64) = (-1.6, 1.6);
+const GREATEST_RANGE: (f64, f64) = (-4.0, 6.0);
+/// A segment is drawn over at least this share of the width, so that a focal event stays visible at any zoom.
+const NARROWEST_SEGMENT: f64 = 1.0 / 400.0;
+/// In a window of fewer bases than this, every gene is named…
+const ALL_GENES_WINDOW: f64 = 12e6;
+/// …and in one of fewer than this, every cancer gene.
+const CANCER_GENES_WINDOW: f64 = 300e6;
+/// The cancer genes of a shorter event are named at any zoom.
+const FOCAL_LENGTH: u64 = 10_000_000;
 
 /// The profile of the sample at `index`, with its segments under another method if `overlay` is given.
 pub fn plot(scene: &Arc<Scene>, index: usize, overlay: Option<Arc<Cohort>>) -> Plot {
@@ -77,8 +88,8 @@ fn figure(scene: &Scene, sample: &Sample, overlay: Option<&Cohort>, viewport: &V
     let (cohort, axis) = (&*scene.cohort, GenomeAxis::new(scene.cohort.genome(), viewport));
     let levels = axis.visible().flat_map(|locus| sample.segments_in(locus)).map(|segment| f64::from(segment.log2));
     let (bottom, top) =
-        levels.fold((-1.6f64, 1.6f64), |(bottom, top), level| (bottom.min(level - 0.3), top.max(level + 0.3)));
-    let range = (bottom.max(-4.0), top.min(6.0));
+        levels.fold(LEAST_RANGE, |(bottom, top), level| (bottom.min(level - 0.3), top.max(level + 0.3)));
+    let range = (bottom.max(GREATEST_RANGE.0), top.min(GREATEST_RANGE.1));
     let masks = cohort.estimates.masks.iter().map(|mask| axis.corners(mask.locus, range.0, range.1)).collect();
     let mut panel = axis.panel(Axis::new("log2 ratio", range.0, range.1));
     panel.marks.push(Mark::Boxes { corners: masks, ink: Ink::Missing, opacity: 0.7 });
@@ -126,8 +137,7 @@ fn segment_lines(axis: &GenomeAxis, sample: &Sample, range: (f64, f64), ink: imp
     let line = |segment: &Segment| {
         let level = f64::from(segment.log2).clamp(range.0 + half, range.1 - half);
         let [start, bottom, end, top] = axis.corners(segment.locus, level - half, level + half);
-        // A focal event stays visible at any zoom.
-        let lack = (axis.bases_per_column() * axis.columns as f64 / 400.0 - (end - start)).max(0.0) / 2.0;
+        let lack = (NARROWEST_SEGMENT * (axis.window.1 - axis.window.0) - (end - start)).max(0.0) / 2.0;
         Mark::boxes([[start - lack, bottom, end + lack, top]], ink(segment))
     };
     axis.visible().flat_map(|locus| sample.segments_in(locus)).map(line).collect()
@@ -156,14 +166,14 @@ fn with_probes(panel: Panel, axis: &GenomeAxis, cohort: &Cohort, sample: &Sample
 
 /// Cancer genes in view, those within focal events first; every gene once there is room.
 fn gene_names(axis: &GenomeAxis, sample: &Sample) -> Panel {
-    let is_close = axis.window.1 - axis.window.0 < 12e6;
+    let window = axis.window.1 - axis.window.0;
     let visible = axis.visible().flat_map(|locus| genes::within(axis.genome.build, locus));
     let event_length = |locus| {
         sample.events_in(locus).iter().filter(|event| event.call.sign() != 0).map(|event| event.locus.length()).min()
     };
     let is_shown = |gene: &&genes::Gene| {
-        let is_focal = || event_length(gene.locus).is_some_and(|length| length < 10_000_000);
-        is_close || gene.is_cancer_gene && (axis.window.1 - axis.window.0 < 300e6 || is_focal())
+        let is_focal = || event_length(gene.locus).is_some_and(|length| length < FOCAL_LENGTH);
+        window < ALL_GENES_WINDOW || gene.is_cancer_gene && (window < CANCER_GENES_WINDOW || is_focal())
     };
     let mut shown: Vec<_> = visible.filter(is_shown).collect();
     shown.sort_by_cached_key(|gene| (!gene.is_cancer_gene, event_length(gene.locus).unwrap_or(u64::MAX)));

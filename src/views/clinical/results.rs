@@ -88,10 +88,8 @@ pub(super) fn models(associations: &Arc<Associations>) -> Option<Table> {
             let p = Probability(fit.map_or(f64::NAN, |fit| fit.p));
             let shared = row![count(fit.map(|fit| fit.cases)), count(fit.map(|fit| fit.events)), p, remark].cells;
             for (index, name) in model.terms.iter().enumerate() {
-                emit(Row::new(
-                    [&row![&outcome.name, name].cells[..], &term_cells(fit.map(|fit| &fit.terms[index])), &shared]
-                        .concat(),
-                ));
+                let term = term_cells(fit.map(|fit| &fit.terms[index]));
+                emit(Row::new([&row![&outcome.name, name].cells[..], &term, &shared].concat()));
             }
         }
     }))

@@ -69,11 +69,8 @@ fn group_axis(title: &str, groups: &Grouping, grouped: &[Vec<f64>]) -> Axis {
 
 fn strips(groups: &Grouping, x_title: &str, values: &[f64], y_title: &str) -> Drawing {
     let place = |(case, member, &value): (u32, &Option<usize>, &f64)| {
-        (
-            member.map_or(f64::NAN, |group| group as f64)
-                + HALF_WIDTH * (2.0 * (f64::from(case) * GOLDEN).fract() - 1.0),
-            value,
-        )
+        let jitter = HALF_WIDTH * (2.0 * (f64::from(case) * GOLDEN).fract() - 1.0);
+        (member.map_or(f64::NAN, |group| group as f64) + jitter, value)
     };
     let (points, grouped) = (izip!(0.., &groups.members, values).map(place).collect_vec(), grouped(groups, values));
     let marks = grouped.iter().enumerate().flat_map(|(group, values)| {
@@ -82,10 +79,8 @@ fn strips(groups: &Grouping, x_title: &str, values: &[f64], y_title: &str) -> Dr
         let median = [-1.3, 1.3].map(|side| (group as f64 + side * HALF_WIDTH, stats::median(values)));
         [Mark::points(dots, Ink::series(group)), Mark::line(median, Ink::Text)]
     });
-    (
-        Panel::new(group_axis(x_title, groups, &grouped), Axis::around(y_title, values.iter().copied())).with(marks),
-        points,
-    )
+    let (x, y) = (group_axis(x_title, groups, &grouped), Axis::around(y_title, values.iter().copied()));
+    (Panel::new(x, y).with(marks), points)
 }
 
 fn shares(groups: &Grouping, x_title: &str, values: &[f64], name: &str) -> Drawing {
@@ -94,8 +89,6 @@ fn shares(groups: &Grouping, x_title: &str, values: &[f64], name: &str) -> Drawi
         let corners = [group as f64 - HALF_WIDTH, 0.0, group as f64 + HALF_WIDTH, 100.0 * stats::mean(values)];
         Mark::boxes([corners], Ink::series(group))
     });
-    (
-        Panel::new(group_axis(x_title, groups, &grouped), Axis::new(format!("% with {name}"), 0.0, 100.0)).with(bars),
-        Vec::new(),
-    )
+    let (x, y) = (group_axis(x_title, groups, &grouped), Axis::new(format!("% with {name}"), 0.0, 100.0));
+    (Panel::new(x, y).with(bars), Vec::new())
 }

@@ -47,48 +47,44 @@ pub(super) fn plots(picked: &Picked, name: &str) -> Vec<Plot> {
         return Vec::new();
     };
     let excerpt = Rc::new(Excerpt { picked: picked.clone(), whole, range: picked.probes.within(whole) });
-    let [for_steps, for_values, for_spectrum, for_powers] = [(); 4].map(|()| excerpt.clone());
     let place = format!("{} on chr{}", picked.name, whole.chromosome);
+    vec![steps_plot(excerpt.clone(), &place), spectrum_plot(excerpt, &place)]
+}
+
+fn steps_plot(excerpt: Rc<Excerpt>, place: &str) -> Plot {
+    let listed = excerpt.clone();
     let columns = ["position", "cohort_mean", "pattern", "thresholded", "denoised"];
-    let values = Table::new("pattern_steps.tsv", "De-noising", columns, move |emit| {
-        let [mean, raw, thresholded, denoised] = for_values.steps();
-        for index in for_values.range.clone() {
-            emit(row![
-                for_values.picked.probes.loci[index].middle(),
-                mean[index],
-                raw[index],
-                thresholded[index],
-                denoised[index]
-            ]);
+    let numbers = Table::new("pattern_steps.tsv", "De-noising", columns, move |emit| {
+        let [mean, raw, thresholded, denoised] = listed.steps();
+        for index in listed.range.clone() {
+            let position = listed.picked.probes.loci[index].middle();
+            emit(row![position, mean[index], raw[index], thresholded[index], denoised[index]]);
         }
     });
-    let powers = Table::new(
-        "pattern_spectrum.tsv",
-        "Power spectrum",
-        ["cycles", "log10_power", "log10_power_denoised"],
-        move |emit| {
-            let [raw, denoised] = for_powers.log_spectra();
-            izip!(1usize.., raw, denoised).for_each(|(cycles, raw, denoised)| emit(row![cycles, raw, denoised]));
-        },
-    );
-    let steps = "The threshold removes what is no stronger than noise; the distance penalty then removes what rests on \
+    let caption = "The threshold removes what is no stronger than noise; the distance penalty then removes what rests on \
         probes that lie far apart.";
-    let spectrum = "A check that does not use wavelets: de-noising should keep the power of broad changes, on the left, \
+    let figure = move |viewport: &Viewport| excerpt.steps_figure(viewport);
+    Plot::new("pattern_steps", format!("De-noising {place}"), caption, numbers, figure)
+}
+
+fn spectrum_plot(excerpt: Rc<Excerpt>, place: &str) -> Plot {
+    let listed = excerpt.clone();
+    let columns = ["cycles", "log10_power", "log10_power_denoised"];
+    let numbers = Table::new("pattern_spectrum.tsv", "Power spectrum", columns, move |emit| {
+        let [raw, denoised] = listed.log_spectra();
+        izip!(1usize.., raw, denoised).for_each(|(cycles, raw, denoised)| emit(row![cycles, raw, denoised]));
+    });
+    let caption = "A check that does not use wavelets: de-noising should keep the power of broad changes, on the left, \
         and remove the flat floor of noise, on the right.";
-    vec![
-        Plot::new("pattern_steps", format!("De-noising {place}"), steps, values, move |viewport| {
-            for_steps.steps_figure(viewport)
-        }),
-        Plot::new("pattern_spectrum", format!("Power spectrum of {place}"), spectrum, powers, move |viewport| {
-            for_spectrum.spectrum_figure(viewport)
-        }),
-    ]
+    let figure = move |viewport: &Viewport| excerpt.spectrum_figure(viewport);
+    Plot::new("pattern_spectrum", format!("Power spectrum of {place}"), caption, numbers, figure)
 }
 
 impl Excerpt {
     /// At all of the pattern's probes: the cohort's mean, the pattern, thresholded, and with the penalty too.
     fn steps(&self) -> [Vec<f32>; 4] {
         let (patterns, raw) = (&self.picked.patterns, &self.picked.component.profile);
+        // A pattern of one chromosome starts partway through the probes of the mean.
         let first = patterns.main[0].probes.within(self.whole).start - self.range.start;
         let [thresholded, penalised] = [false, true].map(|penalises_distance| {
             Denoiser::by_arm(
