@@ -1,7 +1,7 @@
 //! What every step shares, knowing no genomics: parameters, notes, refusals and parallel work.
 
 mod note;
-mod packed;
+pub mod packed;
 pub mod parameters;
 mod pool;
 mod problem;

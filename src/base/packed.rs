@@ -1,26 +1,21 @@
+//! Numbers that pass between web workers as one block of bytes, many times faster than one by one. A field can be
+//! marked `#[serde(with = "crate::base::packed")]`.
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Numbers that pass between web workers as one block of bytes, many times faster than one by one.
-#[derive(Clone, Debug, Default)]
-pub struct Packed(pub Vec<f32>);
+/// Numbers that are not a field of anything.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Packed(#[serde(with = "self")] pub Vec<f32>);
 
-impl AsRef<[f32]> for Packed {
-    fn as_ref(&self) -> &[f32] {
-        &self.0
-    }
+/// Writes the numbers' bytes.
+pub fn serialize<S: Serializer>(numbers: &[f32], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytemuck::cast_slice(numbers))
 }
 
-impl Serialize for Packed {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(bytemuck::cast_slice(&self.0))
-    }
-}
-
-impl<'de> Deserialize<'de> for Packed {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (numbers, _) = <&[u8]>::deserialize(deserializer)?.as_chunks();
-        Ok(Self(numbers.iter().map(|&bytes| f32::from_ne_bytes(bytes)).collect()))
-    }
+/// Reads them back.
+pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
+    let (numbers, _) = <&[u8]>::deserialize(deserializer)?.as_chunks();
+    Ok(numbers.iter().map(|&bytes| f32::from_ne_bytes(bytes)).collect())
 }
 
 #[cfg(test)]

@@ -39,22 +39,40 @@ pub fn variance(values: impl IntoIterator<Item = impl Number> + Clone) -> f64 {
 
 /// The quantile that R gives by default (type 7), in linear time.
 pub fn quantile(values: impl IntoIterator<Item = impl Number>, share: f64) -> f64 {
-    let values = values.into_iter();
-    let mut kept = Vec::with_capacity(values.size_hint().0);
-    kept.extend(known(values));
-    quantile_in_place(&mut kept, share)
+    quantile_of_keys(&mut keys(values), share)
 }
 
-fn quantile_in_place(values: &mut [f64], share: f64) -> f64 {
-    if values.is_empty() {
+/// The known values as integers that sort alike, and are compared twice as quickly.
+fn keys(values: impl IntoIterator<Item = impl Number>) -> Vec<i64> {
+    let mut keys: Vec<i64> = values.into_iter().map(|value| key_of(value.widen())).collect();
+    keys.retain(|&key| !value_of(key).is_nan());
+    keys
+}
+
+/// Reverses the order of the negative numbers' bits; twice gives them back.
+fn flipped(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}
+
+fn key_of(value: f64) -> i64 {
+    flipped(value.to_bits().cast_signed())
+}
+
+fn value_of(key: i64) -> f64 {
+    f64::from_bits(flipped(key).cast_unsigned())
+}
+
+#[inline(never)]
+fn quantile_of_keys(keys: &mut [i64], share: f64) -> f64 {
+    if keys.is_empty() {
         return f64::NAN;
     }
-    let rank = share.clamp(0.0, 1.0) * (values.len() - 1) as f64;
-    let (_, &mut below, above) = values.select_nth_unstable_by(rank as usize, f64::total_cmp);
-    if rank.fract() == 0.0 {
-        return below;
+    let rank = share.clamp(0.0, 1.0) * (keys.len() - 1) as f64;
+    let (_, &mut below, above) = keys.select_nth_unstable(rank as usize);
+    match above.iter().copied().filter(|_| rank.fract() > 0.0).min() {
+        Some(next) => value_of(below) + rank.fract() * (value_of(next) - value_of(below)),
+        None => value_of(below),
     }
-    below + rank.fract() * (above.iter().copied().fold(f64::INFINITY, f64::min) - below)
 }
 
 /// The median.
@@ -64,10 +82,10 @@ pub fn median(values: impl IntoIterator<Item = impl Number>) -> f64 {
 
 /// The median absolute deviation, scaled to estimate a normal standard deviation.
 pub fn mad(values: impl IntoIterator<Item = impl Number>) -> f64 {
-    let mut values: Vec<f64> = known(values).collect();
-    let centre = quantile_in_place(&mut values, 0.5);
-    values.iter_mut().for_each(|value| *value = (*value - centre).abs());
-    1.4826 * quantile_in_place(&mut values, 0.5)
+    let mut keys = keys(values);
+    let centre = quantile_of_keys(&mut keys, 0.5);
+    keys.iter_mut().for_each(|key| *key = key_of((value_of(*key) - centre).abs()));
+    1.4826 * quantile_of_keys(&mut keys, 0.5)
 }
 
 /// The standard deviation of the noise on a stepped signal, from successive differences, which few steps disturb.

@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 use itertools::{Itertools, izip};
 use serde::Deserialize;
 
+use super::rounded::Rounded;
+
 /// The leading covariates, whose products in pairs are covariates too: mean level in tissues and in cell types,
 /// transcript length, GC content, peak level, gene length, and the first two patterns across tissues.
 const INTERACTING: usize = 8;
@@ -25,7 +27,7 @@ struct Column {
 
 impl Column {
     fn at(&self, row: usize) -> f32 {
-        self.step * f32::from(self.steps[row] as i8)
+        self.step * f32::from(self.steps.get(row).map_or(0, |&steps| steps as i8))
     }
 }
 
@@ -65,19 +67,20 @@ impl Atlas {
     }
 
     /// The covariates of these genes, the most useful first. A gene outside the atlas has 0 in each.
-    pub fn covariates(&self, rows: &[Option<usize>]) -> Vec<Vec<f32>> {
-        let read = |column: &Column| rows.iter().map(|row| row.map_or(0.0, |row| column.at(row))).collect();
-        let mut columns: Vec<Vec<f32>> = self.covariates.iter().map(read).collect();
+    pub fn covariates(&self, rows: &[Option<usize>]) -> Vec<Rounded> {
+        // Past the end of a column, `at` gives 0.
+        let rows = rows.iter().map(|row| row.unwrap_or(usize::MAX)).collect_vec();
+        let read = |column: &Column| rows.iter().map(|&row| column.at(row)).collect_vec();
+        let leading = self.covariates[..INTERACTING].iter().map(read).collect_vec();
         // Stored covariates have a standard deviation of 3. The cap keeps a few extreme genes from steering the fit.
         let product = |(left, right): (usize, usize)| {
-            izip!(&columns[left], &columns[right]).map(|(x, y)| (x * y / 9.0).clamp(-6.0, 6.0)).collect_vec()
+            izip!(&leading[left], &leading[right]).map(|(x, y)| (x * y / 9.0).clamp(-6.0, 6.0)).collect_vec()
         };
         let pairs = (0..INTERACTING).flat_map(|left| (left..INTERACTING).map(move |right| (left, right)));
-        let others = pairs.filter(|pair| !CORE_PAIRS.contains(pair)).map(product).collect_vec();
-        let core = CORE_PAIRS.map(product);
-        columns.splice(STORED_CORE..STORED_CORE, core);
-        columns.extend(others);
-        columns
+        let (core, others) = self.covariates.split_at(STORED_CORE);
+        let core = core.iter().map(read).chain(CORE_PAIRS.into_iter().map(product));
+        let others = others.iter().map(read).chain(pairs.filter(|pair| !CORE_PAIRS.contains(pair)).map(product));
+        core.chain(others).map(|column| Rounded::new(&column)).collect()
     }
 }
 

@@ -9,14 +9,16 @@ use std::ops::Range;
 use itertools::{Itertools, izip};
 use wide::f32x4;
 
-use super::BATCH;
 use super::layout::Layout;
 use super::noise::Observation;
+use super::rounded::ROUNDER;
 use super::track::{Focal, Hotspots, Track};
 use crate::base::Pool;
 
 const COUNT: usize = 44;
 const GROUPS: usize = COUNT / 4;
+/// The groups of four levels that hold no amplification or deep deletion.
+const ORDINARY_GROUPS: Range<usize> = 2..9;
 #[rustfmt::skip]
 const LEVELS: [f32; COUNT] = [
     -3.0, -2.2, -1.6, -1.3, -1.1, -0.95, -0.84, -0.78, -0.72, -0.66, -0.6, -0.54, -0.48, -0.42, -0.36, -0.3, -0.24,
@@ -35,8 +37,15 @@ const EXTREME_SHARE: f32 = 0.002;
 /// How much of a sample's prior comes from the levels that it has shown. Purity ties them to a few values.
 const OWN_SHARE: f32 = 0.7;
 const FREEDOM: f32 = 5.0;
-/// Before the last pass, up to this many genes share one step of the chain, which saves most of the time.
-const LONGEST_STEP: usize = 5;
+/// Where nothing happens, this many genes share one step of the chain, which saves most of the time. The last pass is fine.
+pub const COARSE_STEP: usize = 5;
+pub const FINE_STEP: usize = 2;
+/// A gene is a step of its own if its squared distance from the level passes both of these, in log2 units and in errors.
+const OUTLIER_SQUARE: f32 = 0.6;
+const OUTLIER_SCORE_SQUARE: f32 = 4.0;
+/// A new step begins where the level enters another band of this width, or where a focal event is this likely to begin.
+const BAND_WIDTH: f32 = 0.02;
+const NOTABLE_CHANCE: f32 = 1e-3;
 
 type Lanes = [f32x4; GROUPS];
 
@@ -63,15 +72,31 @@ fn bell(centre: f32, spread: f32) -> [f32; COUNT] {
     }))
 }
 
-/// What the forward pass leaves for the backward pass at one step.
+/// Genes that share one level, with the chances of arriving at a new one.
 struct Step {
     genes: Range<usize>,
-    forward: Lanes,
-    likelihood: Lanes,
-    rescale: f32,
     jump: f32,
     focal: Focal,
     is_arm_start: bool,
+}
+
+/// What the forward pass leaves for the backward pass at one step.
+#[derive(Clone, Default)]
+struct Trace {
+    forward: Lanes,
+    likelihood: Lanes,
+    rescale: f32,
+}
+
+/// Runs `body` for each group of levels, unrolled, so that the extra work of the extreme groups costs the others nothing.
+macro_rules! for_each_group {
+    (|$at:ident, $is_extreme:ident| $body:block) => {
+        for_each_group!($at, $is_extreme, $body, 0 1 2 3 4 5 6 7 8 9 10)
+    };
+    ($at:ident, $is_extreme:ident, $body:block, $($group:literal)*) => {$({
+        let ($at, $is_extreme) = ($group, !ORDINARY_GROUPS.contains(&$group));
+        $body
+    })*};
 }
 
 /// The model for one set of genes, with its working memory.
@@ -82,7 +107,10 @@ pub struct Chain<'a> {
     levels: Lanes,
     exit: Lanes,
     focal_priors: [Lanes; 2],
+    /// The sum of the spacings before each gene.
+    distances: Vec<f64>,
     steps: Vec<Step>,
+    traces: Vec<Trace>,
 }
 
 impl<'a> Chain<'a> {
@@ -90,6 +118,10 @@ impl<'a> Chain<'a> {
     pub fn new(layout: &'a Layout) -> Self {
         let among = |is_in: fn(f32) -> bool| normalised(LEVELS.map(|level| f32::from(is_in(level))));
         let (usual, extreme) = (bell(0.0, LEVEL_SPREAD), among(|level| level.abs() > 1.2));
+        let mut distances = vec![0.0; layout.genes() + 1];
+        for (gene, &spacing) in layout.spacing.iter().enumerate() {
+            distances[gene + 1] = distances[gene] + f64::from(spacing);
+        }
         Self {
             layout,
             general_prior: from_fn(|at| (1.0 - EXTREME_SHARE) * usual[at] + EXTREME_SHARE * extreme[at]),
@@ -97,7 +129,9 @@ impl<'a> Chain<'a> {
             levels: lanes(LEVELS),
             exit: lanes(LEVELS.map(|level| FOCAL_EXIT * (level.abs() - 1.2).clamp(0.0, 1.0))),
             focal_priors: [among(|level| level > 1.2), among(|level| level < -1.0)].map(lanes),
+            distances,
             steps: Vec::new(),
+            traces: Vec::new(),
         }
     }
 
@@ -111,14 +145,15 @@ impl<'a> Chain<'a> {
     }
 
     /// Updates a track from the evidence.
-    pub fn smooth(&mut self, track: &mut Track, seen: &Observation, hotspots: &Hotspots, is_last: bool) {
+    pub fn smooth(&mut self, track: &mut Track, seen: &Observation, hotspots: &Hotspots, longest_step: usize) {
         // Events within an arm are more often subclonal, and so less tied to the usual levels.
         let priors = [self.prior(track, OWN_SHARE / 2.0), self.prior(track, OWN_SHARE)];
         let hot = hotspots.without(track);
         track.entries.clear();
         let mut occupancy = [f32x4::ZERO; GROUPS];
         for genes in &self.layout.chromosomes {
-            self.plan_steps(genes.clone(), &track.levels, seen, &hot, if is_last { 1 } else { LONGEST_STEP });
+            self.plan_steps(genes.clone(), &track.levels, seen, &hot, longest_step);
+            self.traces.resize(self.traces.len().max(self.steps.len()), Trace::default());
             self.forward(seen, &priors);
             self.backward(&priors, track, &mut occupancy);
         }
@@ -127,43 +162,47 @@ impl<'a> Chain<'a> {
 
     /// Groups one chromosome's genes into steps. A step ends wherever the last pass saw the level move, a gene stands
     /// far out, or other samples begin a focal event.
+    #[inline(never)]
     fn plan_steps(&mut self, genes: Range<usize>, levels: &[f32], seen: &Observation, hot: &[Focal], longest: usize) {
-        self.steps.clear();
-        let mut follows_outlier = false;
-        for gene in genes.clone() {
-            let square = (seen.ratios[gene] - levels[gene]) * (seen.ratios[gene] - levels[gene]);
-            let is_outlier = square > 0.6 && square * seen.precision[gene] > 4.0;
-            let (is_arm_start, spacing) = (self.layout.starts_arm[gene], self.layout.spacing[gene]);
-            let (jump, focal) = match is_arm_start {
-                true => (if gene == genes.start { 1.0 } else { CENTROMERE_JUMP }, [0.0; 2]),
-                false => (JUMP * spacing, from_fn(|kind| FOCAL[kind] * spacing + hot[gene][kind].clamp(0.0, 0.3))),
-            };
-            let is_calm = !(is_arm_start || is_outlier || follows_outlier) && hot[gene][0] + hot[gene][1] < 1e-3;
-            follows_outlier = is_outlier;
-            match self.steps.last_mut() {
-                Some(step)
-                    if is_calm
-                        && step.genes.len() < longest
-                        && (levels[gene] - levels[step.genes.start]).abs() < 0.02 =>
-                {
-                    step.genes.end += 1;
-                    if !step.is_arm_start {
-                        (step.jump, step.focal) = (step.jump + jump, from_fn(|kind| step.focal[kind] + focal[kind]));
-                    }
-                }
-                _ => {
-                    let [forward, likelihood] = [Lanes::default(); 2];
-                    let genes = gene..gene + 1;
-                    self.steps.push(Step { genes, forward, likelihood, rescale: 0.0, jump, focal, is_arm_start });
-                }
-            }
+        let (starts_arm, at) = (&self.layout.starts_arm, || genes.clone());
+        let is_outlier = |(level, ratio, precision): (&f32, &f32, &f32)| {
+            let square = (ratio - level) * (ratio - level);
+            (square > OUTLIER_SQUARE) & (square * precision > OUTLIER_SCORE_SQUARE)
+        };
+        let outliers = izip!(&levels[at()], &seen.ratios[at()], &seen.precision[at()]).map(is_outlier).collect_vec();
+        let mut begins = starts_arm[at()].to_vec();
+        let band = |level: &f32| level * (1.0 / BAND_WIDTH) + ROUNDER;
+        let neighbours = izip!(&levels[at()], &levels[at()][1..], &outliers, &outliers[1..], &hot[at()][1..]);
+        // Where a step ends is too hard for the processor to guess, so these loops have no branch.
+        for (begins, (before, level, follows_outlier, is_outlier, hot)) in izip!(&mut begins[1..], neighbours) {
+            *begins |=
+                follows_outlier | is_outlier | (hot[0] + hot[1] >= NOTABLE_CHANCE) | (band(level) != band(before));
         }
+        begins.iter_mut().step_by(longest).for_each(|begins| *begins = true);
+        let (mut borders, mut count) = (vec![0; genes.len() + 1], 0);
+        for (gene, begins) in izip!(at(), begins) {
+            borders[count] = gene;
+            count += usize::from(begins);
+        }
+        borders[count] = genes.end;
+        let step = |(&start, &end): (&usize, &usize)| {
+            let is_arm_start = starts_arm[start];
+            let reach = (self.distances[end] - self.distances[start]) as f32;
+            let (jump, focal) = match is_arm_start {
+                true => (if start == genes.start { 1.0 } else { CENTROMERE_JUMP }, [0.0; 2]),
+                false => (JUMP * reach, [0, 1].map(|kind| FOCAL[kind] * reach + hot[start][kind].clamp(0.0, 0.3))),
+            };
+            Step { genes: start..end, jump, focal, is_arm_start }
+        };
+        self.steps.clear();
+        self.steps.extend(izip!(&borders[..count], &borders[1..]).map(step));
     }
 
+    #[inline(never)]
     fn forward(&mut self, seen: &Observation, priors: &[Lanes; 2]) {
         let (mut state, mut rescale, mut leaving) = ([f32x4::ZERO; GROUPS], 0.0, 0.0);
         let [amplified, deleted] = &self.focal_priors;
-        for step in &mut self.steps {
+        for (step, trace) in izip!(&self.steps, &mut self.traces) {
             let stay = (1.0 - step.jump - step.focal[0] - step.focal[1]) * rescale;
             let [jump, stay, up, down] =
                 [step.jump + stay * leaving, stay, step.focal[0], step.focal[1]].map(f32x4::splat);
@@ -171,51 +210,63 @@ impl<'a> Chain<'a> {
             let mut misfits = [f32x4::ONE; GROUPS];
             for gene in step.genes.clone() {
                 let value = f32x4::splat(seen.ratios[gene].clamp(-8.0, 8.0));
-                let sharpness = f32x4::splat(seen.precision[gene].min(400.0) / FREEDOM);
+                let sharpness = f32x4::splat(seen.precision[gene].clamp(0.0, 400.0) / FREEDOM);
                 for (misfit, &level) in misfits.iter_mut().zip(&self.levels) {
                     *misfit *= f32x4::ONE + (value - level) * (value - level) * sharpness;
                 }
             }
             let prior = &priors[usize::from(step.is_arm_start)];
             let (mut sum, mut exits) = (f32x4::ZERO, f32x4::ZERO);
-            for at in 0..GROUPS {
+            for_each_group!(|at, is_extreme| {
                 let root = f32x4::ONE / misfits[at].fast_min(f32x4::splat(1e6));
                 let likelihood = root * root * root;
-                let arriving = jump * prior[at] + (up * amplified[at] + down * deleted[at]);
+                let mut arriving = jump * prior[at];
+                if is_extreme {
+                    arriving += up * amplified[at] + down * deleted[at];
+                }
                 let forward = (stay * state[at] + arriving) * likelihood;
-                let exit = forward * self.exit[at];
-                (step.likelihood[at], step.forward[at], state[at]) = (likelihood, forward, forward - exit);
-                (sum, exits) = (sum + forward, exits + exit);
-            }
+                (trace.likelihood[at], trace.forward[at], state[at]) = (likelihood, forward, forward);
+                sum += forward;
+                if is_extreme {
+                    let exit = forward * self.exit[at];
+                    (state[at], exits) = (forward - exit, exits + exit);
+                }
+            });
             rescale = 1.0 / total(sum);
-            (step.rescale, leaving) = (rescale, total(exits));
+            (trace.rescale, leaving) = (rescale, total(exits));
         }
     }
 
+    #[inline(never)]
     fn backward(&self, priors: &[Lanes; 2], track: &mut Track, occupancy: &mut Lanes) {
         let mut backward = [f32x4::ONE; GROUPS];
         let [amplified, deleted] = &self.focal_priors;
-        for step in self.steps.iter().rev() {
+        for (step, trace) in self.steps.iter().zip(&self.traces).rev() {
             let count = f32x4::splat(step.genes.len() as f32);
-            let (rescale, prior) = (f32x4::splat(step.rescale), &priors[usize::from(step.is_arm_start)]);
+            let (rescale, prior) = (f32x4::splat(trace.rescale), &priors[usize::from(step.is_arm_start)]);
             let [mut mean, mut anew, mut up, mut down] = [f32x4::ZERO; 4];
-            for at in 0..GROUPS {
+            for_each_group!(|at, is_extreme| {
                 let scaled = backward[at] * rescale;
-                let (posterior, ahead) = (scaled * step.forward[at], scaled * step.likelihood[at]);
+                let (posterior, ahead) = (scaled * trace.forward[at], scaled * trace.likelihood[at]);
                 (occupancy[at], backward[at]) = (occupancy[at] + count * posterior, ahead);
                 (mean, anew) = (mean + posterior * self.levels[at], anew + ahead * prior[at]);
-                (up, down) = (up + ahead * amplified[at], down + ahead * deleted[at]);
-            }
+                if is_extreme {
+                    (up, down) = (up + ahead * amplified[at], down + ahead * deleted[at]);
+                }
+            });
             track.levels[step.genes.clone()].fill(total(mean));
             let (anew, entry) = (total(anew), [step.focal[0] * total(up), step.focal[1] * total(down)]);
-            if entry[0] + entry[1] > 1e-3 {
+            if entry[0] + entry[1] > NOTABLE_CHANCE {
                 track.entries.push((step.genes.start, entry));
             }
             let stay = 1.0 - step.jump - step.focal[0] - step.focal[1];
             let [stay, moved, anew] = [stay, step.jump * anew + entry[0] + entry[1], anew].map(f32x4::splat);
-            for (backward, &exit) in backward.iter_mut().zip(&self.exit) {
-                *backward = stay * (*backward + exit * (anew - *backward)) + moved;
-            }
+            for_each_group!(|at, is_extreme| {
+                if is_extreme {
+                    backward[at] += self.exit[at] * (anew - backward[at]);
+                }
+                backward[at] = stay * backward[at] + moved;
+            });
         }
     }
 }
@@ -229,23 +280,14 @@ pub async fn smooth_all(
     is_last: bool,
     pool: &Pool,
 ) {
-    let batch = |index: usize| {
-        izip!(&*tracks, seen)
-            .skip(index * BATCH)
-            .take(BATCH)
-            .map(|(track, seen)| (track.clone(), seen.clone()))
-            .collect_vec()
+    let work = |(layout, hotspots, longest_step): &(Layout, Hotspots, usize),
+                (mut track, seen): (Track, Observation)| {
+        Chain::new(layout).smooth(&mut track, &seen, hotspots, *longest_step);
+        track
     };
-    let work = |(layout, hotspots, is_last): &(Layout, Hotspots, bool), batch: Vec<(Track, Observation)>| {
-        let mut chain = Chain::new(layout);
-        let smoothed = |(mut track, seen)| {
-            chain.smooth(&mut track, &seen, hotspots, *is_last);
-            track
-        };
-        batch.into_iter().map(smoothed).collect_vec()
-    };
-    let smoothed = pool.map(&(layout.clone(), hotspots, is_last), tracks.len().div_ceil(BATCH), batch, work).await;
-    izip!(tracks, smoothed.into_iter().flatten()).for_each(|(track, smoothed)| *track = smoothed);
+    let shared = (layout.clone(), hotspots, if is_last { FINE_STEP } else { COARSE_STEP });
+    let smoothed = pool.map(&shared, tracks.len(), |sample| (tracks[sample].clone(), seen[sample].clone()), work).await;
+    izip!(tracks, smoothed).for_each(|(track, smoothed)| *track = smoothed);
 }
 
 #[cfg(test)]
@@ -261,10 +303,10 @@ mod tests {
         Layout::new(&Genome::of(Build::Hg38), &Probes { loci, names: vec![String::new(); genes as usize] })
     }
 
-    fn smoothed(observed: &[f32], precision: f32, is_last: bool) -> Vec<f32> {
+    fn smoothed(observed: &[f32], precision: f32, longest_step: usize) -> Vec<f32> {
         let (layout, mut track) = (even_layout(observed.len() as u32), Track::new(vec![0.0; observed.len()]));
         let seen = Observation { ratios: observed.to_vec(), precision: vec![precision; observed.len()], noise: 1.0 };
-        Chain::new(&layout).smooth(&mut track, &seen, &Hotspots::none(observed.len()), is_last);
+        Chain::new(&layout).smooth(&mut track, &seen, &Hotspots::none(observed.len()), longest_step);
         track.levels
     }
 
@@ -273,8 +315,18 @@ mod tests {
         let mut observed = vec![0.0; 200];
         observed[50] = 3.0;
         observed[120..124].fill(3.0);
-        let levels = smoothed(&observed, 6.0, false);
+        let levels = smoothed(&observed, 6.0, COARSE_STEP);
         assert!(levels[50] < 0.1 && levels[121] > 2.7 && levels[126].abs() < 0.1, "{levels:?}");
+    }
+
+    #[test]
+    fn only_the_extreme_groups_hold_focal_levels() {
+        let layout = even_layout(1);
+        let Chain { exit, focal_priors: [amplified, deleted], .. } = Chain::new(&layout);
+        for group in 0..GROUPS {
+            let is_ordinary = exit[group] + amplified[group] + deleted[group] == f32x4::ZERO;
+            assert_eq!(is_ordinary, ORDINARY_GROUPS.contains(&group));
+        }
     }
 
     proptest! {
@@ -301,7 +353,7 @@ mod tests {
                 sum += chance;
                 izip!(&mut means, [a, b, c]).for_each(|(mean, state)| *mean += chance * f64::from(LEVELS[state]));
             }
-            for (level, mean) in izip!(smoothed(&observed, precision, true), means) {
+            for (level, mean) in izip!(smoothed(&observed, precision, 1), means) {
                 prop_assert!((f64::from(level) - mean / sum).abs() < 1e-3);
             }
         }

@@ -3,10 +3,12 @@
 use itertools::{Itertools, izip};
 use ndarray::Array2;
 
-use super::algebra::{Regression, combinations, gram, inverse};
+use super::basis::Basis;
 use super::chain::smooth_all;
 use super::genes::Genes;
 use super::noise::{Noise, Observation};
+use super::regression::{Regression, inverse};
+use super::rounded::{Rounded, gram};
 use super::shared::{self, Shift};
 use super::start::{self, RIDGE};
 use super::track::{Hotspots, Track};
@@ -61,7 +63,7 @@ pub struct Panel<'a> {
     /// Each sample less its baseline and covariates.
     rests: Vec<Vec<f32>>,
     /// The covariates that are refitted as the tracks improve.
-    refitted: Vec<Vec<f32>>,
+    refitted: Vec<Rounded>,
     /// Those covariates and the normals.
     anchor: Regression,
     prior: Noise,
@@ -141,7 +143,8 @@ impl<'a> Panel<'a> {
         start::adapt_variance(genes, &mut noise, &columns[..core], &residuals);
 
         columns.truncate(if count > SMALL_PANEL { core } else { usize::MAX });
-        let anchor = Regression::new([&columns, &rests[tumours..]].concat(), weights_of(&noise), RIDGE);
+        let anchor =
+            Regression::new([&columns[..], &Rounded::all(&rests[tumours..])].concat(), weights_of(&noise), RIDGE);
         let (observations, arm_errors, prior) = (Vec::new(), vec![0.0; layout.arms.len()], noise.clone());
         let refitted = columns;
         Self {
@@ -166,12 +169,12 @@ impl<'a> Panel<'a> {
         let tracks = &mut self.tracks[..tumours];
         if tumours < self.values.len() {
             // The normals enter here, and explain too much to be fitted to clipped residuals.
-            let residuals = izip!(&rests, &*tracks).map(|(rest, track)| self.noise.residual(rest, &track.levels));
-            self.anchor.subtract_fits(residuals.collect(), &mut rests);
+            start::fit_beside(tracks, &self.noise, &self.anchor, &mut rests);
         }
         let passes = if self.values.len() > SMALL_PANEL { 1 } else { STARTING_PASSES };
         for pass in 1..=passes {
-            self.observations = start::refit(layout, &self.noise, &self.anchor, self.values, tracks, &mut rests);
+            start::refit(layout, &self.noise, &self.anchor, self.values, tracks, &mut rests);
+            self.observations = start::observe(layout, &self.noise, self.values, tracks, &rests);
             // Samples must not vouch for each other yet: an error of the atlas is the same in all of them.
             smooth_all(
                 layout,
@@ -249,15 +252,20 @@ impl<'a> Panel<'a> {
             self.learn_variance(&residuals.iter().map(centred).collect_vec(), VARIANCE_CAP);
         }
         let weights = self.noise.weights(layout);
-        Regression::new(self.refitted.clone(), weights.clone(), RIDGE).subtract_fits(self.residuals(), &mut self.rests);
-        let residuals = self.residuals();
+        let covariates = Regression::new(self.refitted.clone(), weights.clone(), RIDGE);
+        start::fit_beside(&self.tracks, &self.noise, &covariates, &mut self.rests);
+        let residual = |(rest, track): (&Vec<f32>, &Track)| Rounded::new(&self.noise.residual(rest, &track.levels));
+        let residuals = izip!(&self.rests, &self.tracks).map(residual).collect_vec();
         let contrasts = leave_one_out(gram(&residuals, &weights), self.baseline == Baseline::Atlas);
-        let mut residuals = combinations(&contrasts, &residuals, pool).await;
+        let mut residuals = Basis::new(&residuals).combinations(contrasts.view(), layout.genes());
         self.learn_variance(&residuals, VARIANCE_CAP);
         if !is_first {
             let mean = self.genes.mean_of(&self.tracks.iter().map(|track| &track.levels).collect_vec());
-            let centred = |track: &Track| izip!(&track.levels, &mean).map(|(level, mean)| level - mean).collect();
-            let levels = combinations(&contrasts, &self.tracks.iter().map(centred).collect_vec(), pool).await;
+            let centred = |track: &Track| {
+                Rounded::new(&izip!(&track.levels, &mean).map(|(level, mean)| level - mean).collect_vec())
+            };
+            let levels = Basis::new(&self.tracks.iter().map(centred).collect_vec())
+                .combinations(contrasts.view(), layout.genes());
             self.learn_response(&mut residuals, &levels);
         }
 
@@ -279,8 +287,9 @@ impl<'a> Panel<'a> {
             for (square, freedom, residual, variance, value) in
                 izip!(&mut squares, &mut freedom, residual, &self.noise.variance, *values)
             {
-                let is_known = f32::from(!value.is_nan());
-                *square += is_known * (weight * residual * residual).min(4.0 * cap * variance);
+                let (is_known, seen, most) =
+                    (f32::from(!value.is_nan()), weight * residual * residual, 4.0 * cap * variance);
+                *square += is_known * if seen < most { seen } else { most };
                 *freedom += is_known;
             }
         }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::atlas::{self, Atlas};
 use super::layout::Layout;
 use super::noise::Noise;
+use super::rounded::Rounded;
 use super::{Input, Platform, clusters};
 use crate::base::words::counted;
 use crate::base::{Problem, Result};
@@ -16,7 +17,7 @@ use crate::model::{Mask, Probes};
 use crate::stats::{median, quantile};
 
 /// With fewer genes than this, a sample cannot be fitted.
-pub const FEWEST_GENES: usize = 60;
+const FEWEST_GENES: usize = 60;
 /// One per million, as log2(per million + 1).
 const LEAST_SEQUENCED_LEVEL: f32 = 1.0;
 /// The share of an array's genes that sit at its background, and the share that is too near it to use.
@@ -86,6 +87,13 @@ impl Genes {
         Ok((Self { probes: Arc::new(probes_of(&rows)), ensembl, levels, background, layout, masks }, rows))
     }
 
+    /// Whether a sample with these values has measured enough of the genes to be fitted.
+    pub fn are_measured(&self, values: &[f32], platform: Platform) -> bool {
+        let silent = if platform == Platform::Sequencing { 0.0 } else { f32::NEG_INFINITY };
+        let measured = values[..self.layout.autosomal].iter().filter(|&&value| value > silent).count();
+        measured >= (self.layout.autosomal / 2).max(FEWEST_GENES)
+    }
+
     /// Each gene's row in the atlas, Y included.
     pub fn atlas_rows(&self) -> Vec<Option<usize>> {
         self.ensembl.iter().map(|&number| (number > 0).then(|| Atlas::get().row(number)).flatten()).collect()
@@ -93,14 +101,14 @@ impl Genes {
 
     /// The covariates of the layout's genes, and how many of them are the core. Without the atlas as the baseline, a
     /// curve in the genes' own level is among them; with it, that would explain away what all samples share.
-    pub fn covariates(&self, is_atlas_baseline: bool) -> (Vec<Vec<f32>>, usize) {
+    pub fn covariates(&self, is_atlas_baseline: bool) -> (Vec<Rounded>, usize) {
         let count = self.layout.genes();
         // A large constant escapes the ridge.
-        let mut columns = vec![vec![10.0; count]];
+        let mut columns = vec![Rounded::new(&vec![10.0; count])];
         if !is_atlas_baseline && self.background.is_some() {
             let centre = median(&self.levels) as f32;
             let centred = self.levels[..count].iter().map(|level| level - centre).collect_vec();
-            columns.extend([centred.iter().map(|level| level * level).collect(), centred]);
+            columns.extend(Rounded::all(&[centred.iter().map(|level| level * level).collect(), centred]));
         }
         let (core, rows) = (columns.len() + atlas::CORE, &self.atlas_rows()[..count]);
         if rows.iter().any(Option::is_some) {

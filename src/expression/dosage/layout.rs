@@ -58,9 +58,15 @@ impl Layout {
         self.spacing.len()
     }
 
-    /// The median over the autosomes of some number for each gene, from an even selection of them.
+    /// An even selection of the autosomal genes, enough to sum a sample up.
+    pub fn selection(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        let stride = (self.autosomal / SUMMARY_GENES).max(1);
+        (0..self.autosomal.div_ceil(stride)).map(move |index| index * stride)
+    }
+
+    /// The median over that selection of some number for each gene.
     pub fn typical(&self, value: impl Fn(usize) -> f32) -> f32 {
-        median((0..self.autosomal).step_by((self.autosomal / SUMMARY_GENES).max(1)).map(value)) as f32
+        median(self.selection().map(value)) as f32
     }
 
     /// For each arm, the weighted mean of its values and the sum of its weights.

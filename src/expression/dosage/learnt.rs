@@ -1,20 +1,22 @@
 //! What a panel has taught, in a form that judges further samples one by one, and can be saved to a file.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use itertools::{Itertools, izip};
-use ndarray::Array2;
+use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::algebra::{Regression, add_combinations, gram};
-use super::chain::Chain;
+use super::basis::Basis;
+use super::chain::{COARSE_STEP, Chain, FINE_STEP};
 use super::cohort::{Baseline, Panel};
 use super::genes::Genes;
 use super::noise::Noise;
 use super::outcome::{Finish, Outcome};
+use super::regression::Regression;
+use super::rounded::{Rounded, gram};
 use super::start::{self, RIDGE};
-use super::track::Hotspots;
+use super::track::{Hotspots, Track};
 use super::{Input, Platform};
 use crate::base::{Packed, Problem, Result};
 use crate::genome::Build;
@@ -25,7 +27,6 @@ pub const REFERENCE_SIGNATURE: &[u8] = b"karyolens reference\n";
 /// Raise it whenever the layout of [`Learnt`] or the meaning of its numbers changes.
 const VERSION: u8 = 1;
 const MOST_FACTORS: usize = 40;
-const PASSES: usize = 2;
 
 /// The neutral expression, noise and co-expression of a panel's genes.
 #[derive(Serialize, Deserialize)]
@@ -39,7 +40,7 @@ pub struct Learnt {
     neutral: Vec<f32>,
     is_atlas_baseline: bool,
     /// What the atlas leaves unexplained of the neutral levels, and then the patterns of co-expression.
-    factors: Vec<Vec<f32>>,
+    factors: Vec<Packed>,
     noise: Noise,
     hotspots: Hotspots,
     finish: Finish,
@@ -56,11 +57,11 @@ impl Learnt {
         let mut residuals = panel.residuals();
         let mean = genes.mean_of(&residuals);
         residuals.iter_mut().for_each(|rest| izip!(rest, &mean).for_each(|(value, mean)| *value -= mean));
+        let residuals = Rounded::all(&residuals);
         let (count, products) = (residuals.len(), gram(&residuals, &panel.noise.weights(&genes.layout)));
         let axes = symmetric_eigen(products.view()).map_or_else(|| Array2::eye(count), |(_, axes)| axes);
         let kept = MOST_FACTORS.min(count - 1).min(genes.layout.genes() / 20);
-        let mut factors = vec![vec![0.0; mean.len()]; kept];
-        add_combinations(&mut factors, axes.t(), &residuals);
+        let mut factors = Basis::new(&residuals).combinations(axes.slice(s![.., ..kept]).t(), mean.len());
         let is_atlas_baseline = panel.baseline == Baseline::Atlas;
         factors.extend(is_atlas_baseline.then_some(mean));
         Self {
@@ -70,7 +71,7 @@ impl Learnt {
             genes: genes.clone(),
             neutral,
             is_atlas_baseline,
-            factors,
+            factors: factors.into_iter().map(Packed).collect(),
             noise: panel.noise.clone(),
             hotspots: panel.hotspots().for_outsiders(),
             finish,
@@ -80,7 +81,7 @@ impl Learnt {
     /// The file: signature, version, checksum and content.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
         let content = postcard::to_stdvec(self).ok()?;
-        Some([REFERENCE_SIGNATURE, &[VERSION], &Sha256::digest(&content), &content].concat())
+        Some([REFERENCE_SIGNATURE, &[VERSION], &checksum(&content), &content].concat())
     }
 
     /// Opens a file, for use on this input.
@@ -94,8 +95,8 @@ impl Learnt {
                  the reference samples again and save a new one."
             )));
         }
-        let (checksum, content) = rest.split_at_checked(32).ok_or_else(damaged)?;
-        let is_whole = Sha256::digest(content)[..] == *checksum;
+        let (stated, content) = rest.split_first_chunk().ok_or_else(damaged)?;
+        let is_whole = checksum(content) == *stated;
         let learnt: Self = is_whole.then(|| postcard::from_bytes(content).ok()).flatten().ok_or_else(damaged)?;
         if learnt.platform != input.platform {
             return Err(Problem::refusal(format!(
@@ -121,6 +122,12 @@ impl Learnt {
     }
 }
 
+fn checksum(content: &[u8]) -> [u8; 4] {
+    let mut crc = flate2::Crc::new();
+    crc.update(content);
+    crc.sum().to_le_bytes()
+}
+
 fn describe(platform: Platform) -> &'static str {
     match platform {
         Platform::Sequencing => "RNA sequencing",
@@ -133,32 +140,49 @@ fn describe(platform: Platform) -> &'static str {
 #[derive(Serialize, Deserialize)]
 pub struct Judge {
     learnt: Learnt,
-    regression: Regression,
+    /// On covariates and factors. Each worker prepares its own, which is quicker than receiving one.
+    #[serde(skip)]
+    regression: OnceLock<Regression>,
 }
 
 impl Judge {
-    /// Prepares the regression on covariates and factors.
-    pub fn new(mut learnt: Learnt) -> Self {
-        let (mut columns, _) = learnt.genes.covariates(learnt.is_atlas_baseline);
-        columns.append(&mut learnt.factors);
-        Self { regression: Regression::new(columns, learnt.noise.weights(&learnt.genes.layout), RIDGE), learnt }
+    /// A judge who has learnt this.
+    pub fn new(learnt: Learnt) -> Self {
+        Self { learnt, regression: OnceLock::new() }
     }
 
-    /// The outcomes of samples with a value for each gene.
-    pub fn outcomes(&self, samples: Vec<Packed>) -> Vec<Outcome> {
+    fn regression(&self) -> &Regression {
+        let Learnt { genes, is_atlas_baseline, factors, noise, .. } = &self.learnt;
+        self.regression.get_or_init(|| {
+            let (mut columns, _) = genes.covariates(*is_atlas_baseline);
+            columns.extend(factors.iter().map(|factor| Rounded::new(&factor.0)));
+            Regression::new(columns, noise.weights(&genes.layout), RIDGE)
+        })
+    }
+
+    /// The outcomes of samples with a value for each gene; `None` for one that has measured too few.
+    pub fn outcomes(&self, samples: Vec<Packed>) -> Vec<Option<Outcome>> {
+        let is_usable = |values: &[f32]| self.learnt.genes.are_measured(values, self.learnt.platform);
+        let samples = samples.iter().map(|values| Some(&values.0[..]).filter(|values| is_usable(values))).collect_vec();
+        let mut outcomes = self.fit(samples.iter().flatten().copied().collect()).into_iter();
+        samples.iter().map(|usable| usable.and_then(|_| outcomes.next())).collect()
+    }
+
+    fn fit(&self, values: Vec<&[f32]>) -> Vec<Outcome> {
         let Learnt { genes, neutral, noise, hotspots, finish, .. } = &self.learnt;
-        let values = samples.iter().map(|values| &values.0[..]).collect_vec();
+        let (layout, regression) = (&genes.layout, self.regression());
         let mut rests = values.iter().map(|values| genes.departure(values, neutral)).collect_vec();
-        let guesses = start::first_guess(&genes.layout, &rests, &self.regression.weights);
-        let residuals = izip!(&rests, &guesses).map(|(rest, track)| noise.residual(rest, &track.levels)).collect();
-        self.regression.subtract_fits(residuals, &mut rests);
-        let mut tracks = start::first_guess(&genes.layout, &rests, &self.regression.weights);
-        let (mut chain, mut observations) = (Chain::new(&genes.layout), Vec::new());
-        for pass in 1..=PASSES {
-            observations = start::refit(&genes.layout, noise, &self.regression, &values, &tracks, &mut rests);
-            izip!(&mut tracks, &observations)
-                .for_each(|(track, seen)| chain.smooth(track, seen, hotspots, pass == PASSES));
-        }
+        start::fit_beside(&start::first_guess(layout, &rests, &regression.weights), noise, regression, &mut rests);
+        let mut tracks = start::first_guess(layout, &rests, &regression.weights);
+        let mut chain = Chain::new(layout);
+        let mut pass = |tracks: &mut [Track], rests: &[Vec<f32>], longest_step: usize| {
+            let observations = start::observe(layout, noise, &values, tracks, rests);
+            izip!(tracks, &observations).for_each(|(track, seen)| chain.smooth(track, seen, hotspots, longest_step));
+            observations
+        };
+        pass(&mut tracks, &rests, COARSE_STEP);
+        start::refit(layout, noise, regression, &values, &tracks, &mut rests);
+        let observations = pass(&mut tracks, &rests, FINE_STEP);
         izip!(values, tracks, observations)
             .map(|(values, track, seen)| finish.outcome(genes, values, &track.levels, &seen))
             .collect()

@@ -1,8 +1,8 @@
 //! The default method for expression. It predicts what each sample would express with even copy number, from an atlas
 //! of normal tissues and from the other samples, and reads copy number from what is left. `docs/dosage.md` explains it.
 
-mod algebra;
 mod atlas;
+mod basis;
 mod chain;
 mod clusters;
 mod cohort;
@@ -11,7 +11,8 @@ mod layout;
 mod learnt;
 mod noise;
 mod outcome;
-mod packed;
+mod regression;
+mod rounded;
 mod shared;
 mod start;
 #[cfg(test)]
@@ -28,7 +29,7 @@ pub use learnt::REFERENCE_SIGNATURE;
 use serde::{Deserialize, Serialize};
 
 use self::cohort::{Baseline, Panel};
-use self::genes::{FEWEST_GENES, Genes};
+use self::genes::Genes;
 use self::learnt::{Judge, Learnt};
 use self::outcome::{Finish, Outcome};
 use self::y::MaleLevels;
@@ -36,11 +37,14 @@ use crate::base::words::{counted, thousands};
 use crate::base::{Note, Packed, Pool, Problem, Result};
 use crate::genome::Genome;
 use crate::model::{Assay, Estimate, Estimates, Failure, Method, Probes, Profile};
+use crate::stats::mean;
 
-/// A fifth of the samples, within these limits, are fitted together, and the rest against what those have taught. So
+/// A tenth of the samples, within these limits, are fitted together, and the rest against what those have taught. So
 /// time stays linear and uses all cores. A larger panel is hardly more accurate.
 const SMALLEST_PANEL: usize = 64;
 const LARGEST_PANEL: usize = 200;
+/// Samples are ranked for the panel by the mean of every so-manyth gene.
+const RANKING_STRIDE: usize = 16;
 /// With fewer samples, their median cannot tell which of them differs.
 const FEWEST_FOR_MEDIAN: usize = 3;
 /// With fewer samples, genes outside the atlas are of no use.
@@ -114,18 +118,16 @@ pub async fn estimate(input: &Input<'_>, reference: Reference<'_>, pool: &Pool) 
             (learnt, rows)
         }
     };
-    let Genes { probes, masks, layout, .. } = learnt.genes.clone();
+    let (probes, masks) = (learnt.genes.probes.clone(), learnt.genes.masks.clone());
     let values_of =
         |sample: usize| rows.iter().map(|row| row.map_or(f32::NAN, |row| input.values[sample][row])).collect_vec();
-    let is_waiting =
-        |&sample: &usize| outcomes[sample].is_none() && is_usable(&values_of(sample)[..layout.autosomal], input);
-    let waiting = (0..outcomes.len()).filter(is_waiting).collect_vec();
+    let waiting = outcomes.iter().positions(Option::is_none).collect_vec();
     if !waiting.is_empty() {
         pool.begin("Comparing samples with the reference");
         let batches = waiting.chunks(BATCH).collect_vec();
         let batch = |index: usize| batches[index].iter().map(|&sample| Packed(values_of(sample))).collect();
         let judged = pool.map(&Judge::new(learnt), batches.len(), batch, Judge::outcomes).await;
-        izip!(&waiting, judged.into_iter().flatten()).for_each(|(&sample, outcome)| outcomes[sample] = Some(outcome));
+        izip!(&waiting, judged.into_iter().flatten()).for_each(|(&sample, outcome)| outcomes[sample] = outcome);
     }
 
     for (sample, (name, outcome)) in izip!(input.samples.iter().cloned(), outcomes).enumerate() {
@@ -146,12 +148,6 @@ pub async fn estimate(input: &Input<'_>, reference: Reference<'_>, pool: &Pool) 
     }
     estimates.masks = masks;
     Ok(estimates)
-}
-
-/// Whether a sample has measured enough of the genes in use to be fitted.
-fn is_usable(values: &[f32], input: &Input) -> bool {
-    let is_measured = |value: &&f32| !value.is_nan() && (**value > 0.0 || input.platform != Platform::Sequencing);
-    values.iter().filter(is_measured).count() >= (values.len() / 2).max(FEWEST_GENES)
 }
 
 fn open(input: &Input, bytes: &[u8], notes: &mut Vec<Note>) -> Result<(Learnt, Vec<Option<usize>>)> {
@@ -186,9 +182,13 @@ fn baseline_for(input: &Input, reference: Reference, samples: usize, normals: us
     }
 }
 
-/// At most `count` of the samples, spread evenly over them.
-fn evenly(samples: &[usize], count: usize) -> Vec<usize> {
-    let count = count.min(samples.len());
+/// At most `count` of the samples, spread evenly over them. They are ranked by their values, so that neither the order of
+/// a file's columns nor their names bear on the result.
+fn evenly(input: &Input, samples: &[usize], count: usize) -> Vec<usize> {
+    let level = |sample: usize| mean(input.values[sample].iter().step_by(RANKING_STRIDE));
+    let ranked =
+        samples.iter().map(|&sample| (level(sample), sample)).sorted_by(|left, right| left.0.total_cmp(&right.0));
+    let (samples, count) = (ranked.map(|(_, sample)| sample).collect_vec(), count.min(samples.len()));
     (0..count).map(|index| samples[index * samples.len() / count]).collect()
 }
 
@@ -201,14 +201,14 @@ async fn learn(
     pool: &Pool,
 ) -> Result<(Learnt, Vec<Option<usize>>)> {
     let (normals, tumours): (Vec<_>, Vec<_>) = (0..input.samples.len()).partition(|&sample| is_normal(sample));
-    let size = (input.samples.len() / 5).clamp(SMALLEST_PANEL, LARGEST_PANEL);
-    let normals = evenly(&normals, size.saturating_sub(tumours.len()).max(size / 4));
-    let mut members = [evenly(&tumours, size - normals.len()), normals].concat();
+    let size = (input.samples.len() / 10).clamp(SMALLEST_PANEL, LARGEST_PANEL);
+    let normals = evenly(input, &normals, size.saturating_sub(tumours.len()).max(size / 4));
+    let mut members = [evenly(input, &tumours, size - normals.len()), normals].concat();
     let is_atlas = !matches!(reference, Reference::Cohort) && input.suits_atlas();
     let whole = members.iter().map(|&sample| &input.values[sample][..]).collect_vec();
     let (genes, rows) = Genes::choose(input, &whole, is_atlas && members.len() < FEWEST_FOR_UNKNOWN_GENES)?;
     let values_of = |sample: usize| rows.iter().map(|&row| input.values[sample][row]).collect_vec();
-    members.retain(|&sample| is_usable(&values_of(sample)[..genes.layout.autosomal], input));
+    members.retain(|&sample| genes.are_measured(&values_of(sample), input.platform));
     if members.is_empty() {
         return Err(Problem::refusal(
             "Every sample lacks most of the genes. Analyse samples from different platforms apart.",

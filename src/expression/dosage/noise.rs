@@ -27,10 +27,10 @@ pub struct Noise {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Observation {
     /// The log2 ratio that each gene suggests.
-    #[serde(with = "super::packed")]
+    #[serde(with = "crate::base::packed")]
     pub ratios: Vec<f32>,
     /// The weight of each; 0 where the gene is missing.
-    #[serde(with = "super::packed")]
+    #[serde(with = "crate::base::packed")]
     pub precision: Vec<f32>,
     /// The standard deviation of the median gene.
     pub noise: f32,
@@ -65,7 +65,7 @@ impl Noise {
         let scale = self.scale(layout, &residual, values);
         for (residual, variance, value) in izip!(&mut residual, &self.variance, values) {
             let limit = if value.is_nan() { 0.0 } else { CLIP * (scale * variance).sqrt() };
-            *residual = residual.min(limit).max(-limit);
+            *residual = if residual.abs() > limit { limit.copysign(*residual) } else { *residual };
         }
         residual
     }

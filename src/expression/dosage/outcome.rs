@@ -22,7 +22,7 @@ const REGIONAL_SHARE: f32 = 0.1;
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     /// Its log2 ratios at all genes in use.
-    #[serde(with = "super::packed")]
+    #[serde(with = "crate::base::packed")]
     pub profile: Vec<f32>,
     /// Its segments.
     pub segments: Vec<Segment>,
@@ -61,15 +61,16 @@ impl Finish {
         // Plots and later steps weigh all genes alike, so the noisier half is drawn in to the noise of the median gene.
         let typical =
             layout.typical(|gene| Some(seen.precision[gene]).filter(|&known| known > 0.0).unwrap_or(f32::NAN));
-        let deviation = |(ratio, level, &precision): (&f32, &f32, &f32)| match precision > 0.0 {
-            true => (ratio - level) * (precision / typical).min(1.0).sqrt(),
-            false => f32::NAN,
+        let deviation = |(ratio, level, &precision): (&f32, &f32, &f32)| {
+            let share = (precision / typical).clamp(0.0, 1.0).sqrt();
+            (ratio - level) * if precision > 0.0 { share } else { f32::NAN }
         };
         let deviations = izip!(&seen.ratios, levels, &seen.precision).map(deviation).collect_vec();
         let (on_y, y_segment) = self.male.measure(genes, values);
         segments.extend(y_segment);
+        let variance_of = |values: &[f32]| variance(layout.selection().map(|gene| values[gene]));
         Outcome {
-            fit: (1.0 - variance(&deviations) / variance(&values[..levels.len()])).max(0.0) as f32,
+            fit: (1.0 - variance_of(&deviations) / variance_of(values)).max(0.0) as f32,
             profile: izip!(deviations, levels)
                 .map(|(deviation, level)| level - centre + deviation)
                 .chain(on_y)

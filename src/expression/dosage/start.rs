@@ -2,10 +2,11 @@
 
 use itertools::{Itertools, izip};
 
-use super::algebra::Regression;
 use super::genes::Genes;
 use super::layout::Layout;
 use super::noise::{Noise, Observation};
+use super::regression::Regression;
+use super::rounded::Rounded;
 use super::track::Track;
 
 /// The ridge on covariates, in genes.
@@ -21,30 +22,34 @@ pub fn first_guess(layout: &Layout, rests: &[Vec<f32>], weights: &[f32]) -> Vec<
     rests.iter().map(|rest| Track::new(layout.spread(guess(rest)))).collect()
 }
 
+/// Fits a regression to what the tracks leave of `rests`, and subtracts it.
+pub fn fit_beside(tracks: &[Track], noise: &Noise, regression: &Regression, rests: &mut [Vec<f32>]) {
+    regression.subtract_fits(rests, |sample, rest| noise.residual(rest, &tracks[sample].levels));
+}
+
 /// Fits the covariates to samples whose arms may be gained or lost, and subtracts them.
 /// The core goes first, since the many other covariates could absorb some of an arm's change.
 pub fn remove_covariates(
     layout: &Layout,
     noise: &Noise,
-    (columns, core): (&[Vec<f32>], usize),
+    (columns, core): (&[Rounded], usize),
     weights: Vec<f32>,
     rests: &mut [Vec<f32>],
 ) -> Vec<Track> {
-    Regression::new(columns[..core].to_vec(), weights.clone(), RIDGE).subtract_fits(rests.to_vec(), rests);
+    Regression::new(columns[..core].to_vec(), weights.clone(), RIDGE).subtract_fits(rests, |_, rest| rest.to_vec());
     let tracks = first_guess(layout, rests, &weights);
-    let residuals = izip!(&*rests, &tracks).map(|(rest, track)| noise.residual(rest, &track.levels)).collect();
-    Regression::new(columns.to_vec(), weights.clone(), RIDGE).subtract_fits(residuals, rests);
+    fit_beside(&tracks, noise, &Regression::new(columns.to_vec(), weights.clone(), RIDGE), rests);
     first_guess(layout, rests, &weights)
 }
 
 /// Adapts the prior variances to the residuals of this platform and depth, as a smooth function of the covariates.
-pub fn adapt_variance(genes: &Genes, noise: &mut Noise, core: &[Vec<f32>], residuals: &[(Vec<f32>, &[f32])]) {
+pub fn adapt_variance(genes: &Genes, noise: &mut Noise, core: &[Rounded], residuals: &[(Vec<f32>, &[f32])]) {
     let layout = &genes.layout;
     let mut sizes = vec![0.0; layout.genes()];
     for (residual, values) in residuals {
         let scale = noise.scale(layout, residual, values);
         for (size, residual, variance, value) in izip!(&mut sizes, residual, &noise.variance, *values) {
-            *size += if value.is_nan() { 0.9 } else { (residual.abs() / (scale * variance).sqrt()).min(3.0) };
+            *size += if value.is_nan() { 0.9 } else { (residual.abs() / (scale * variance).sqrt()).clamp(0.0, 3.0) };
         }
     }
     let typical = (crate::stats::mean(&sizes) as f32).max(1e-9);
@@ -53,13 +58,13 @@ pub fn adapt_variance(genes: &Genes, noise: &mut Noise, core: &[Vec<f32>], resid
         noise.variance.iter().map(|&variance| 3.0 * libm::logf(variance)).collect(),
         noise.response.iter().map(|response| 25.0 * (0.9 - response)).collect(),
     ];
-    let smooth = Regression::new([core, &own].concat(), layout.independence.clone(), VARIANCE_RIDGE);
+    let smooth = Regression::new([core, &Rounded::all(&own)].concat(), layout.independence.clone(), VARIANCE_RIDGE);
     let unexplained = smooth.residual(excess.clone());
     let adapted = izip!(&noise.variance, excess, unexplained).map(|(v, all, rest)| v * libm::expf(2.0 * (all - rest)));
     noise.set_variance(layout, adapted.collect());
 }
 
-/// Refits a regression to what the tracks leave of `rests`, subtracts it, and gives the evidence for the next pass.
+/// As [`fit_beside`], with outliers pulled in.
 pub fn refit(
     layout: &Layout,
     noise: &Noise,
@@ -67,11 +72,22 @@ pub fn refit(
     values: &[&[f32]],
     tracks: &[Track],
     rests: &mut [Vec<f32>],
+) {
+    let clipped = |sample: usize, rest: &[f32]| {
+        noise.clipped(layout, noise.residual(rest, &tracks[sample].levels), values[sample])
+    };
+    regression.subtract_fits(rests, clipped);
+}
+
+/// The evidence that `rests` hold for the next pass.
+pub fn observe(
+    layout: &Layout,
+    noise: &Noise,
+    values: &[&[f32]],
+    tracks: &[Track],
+    rests: &[Vec<f32>],
 ) -> Vec<Observation> {
-    let clipped = izip!(&*rests, tracks, values)
-        .map(|(rest, track, values)| noise.clipped(layout, noise.residual(rest, &track.levels), values));
-    regression.subtract_fits(clipped.collect(), rests);
-    izip!(&*rests, tracks, values)
+    izip!(rests, tracks, values)
         .map(|(rest, track, values)| noise.observe(layout, &noise.residual(rest, &track.levels), &track.levels, values))
         .collect()
 }

@@ -144,6 +144,17 @@ fn samples_beyond_the_panel_are_judged_too_and_an_empty_one_fails_alone() {
 }
 
 #[test]
+fn the_order_of_the_samples_makes_no_difference() {
+    let count = SMALLEST_PANEL + 10;
+    let mut simulation = Simulation::new(24, count);
+    simulation.change(0..count / 2, on(1), -0.7);
+    let forwards = simulation.run(0..count, Reference::Atlas).unwrap().samples;
+    simulation.values.reverse();
+    let backwards = simulation.run(0..count, Reference::Atlas).unwrap().samples;
+    assert!(izip!(&forwards, backwards.iter().rev()).all(|(left, right)| left.segments == right.segments));
+}
+
+#[test]
 fn under_a_saved_reference_a_result_does_not_depend_on_the_batch() {
     let mut simulation = Simulation::new(8, 9);
     simulation.change(7..8, on(2), 0.5);

@@ -13,7 +13,7 @@ pub type Focal = [f32; 2];
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Track {
     /// The posterior mean log2 ratio of each gene.
-    #[serde(with = "super::packed")]
+    #[serde(with = "crate::base::packed")]
     pub levels: Vec<f32>,
     /// The share of the genome at each level of the grid; empty until a pass has measured it.
     pub occupancy: Vec<f32>,

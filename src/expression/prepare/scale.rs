@@ -40,6 +40,8 @@ const BEYOND_LOGARITHMS: f64 = 30.0;
 /// About this many genes, in this many samples, decide the scale.
 const GENES_TRIED: usize = 2000;
 const SAMPLES_TRIED: usize = 24;
+/// A check that every sample must pass looks at fewer genes.
+const GENES_TRIED_IN_ALL: usize = 400;
 
 impl Scale {
     /// Whether each gene's own level has been divided out already.
@@ -162,7 +164,9 @@ impl<'a> Survey<'a> {
 
     /// Whether some samples hold counts and others do not.
     pub fn mixes_counts(&self) -> bool {
-        let shares = self.samples.iter().map(|sample| self.whole_share(sample)).filter(|share| !share.is_nan());
+        let rows = self.rows.iter().copied().step_by(self.rows.len() / GENES_TRIED_IN_ALL + 1).collect();
+        let fewer = Self { samples: self.samples, rows };
+        let shares = self.samples.iter().map(|sample| fewer.whole_share(sample)).filter(|share| !share.is_nan());
         shares.minmax_by(f64::total_cmp).into_option().is_some_and(|(least, most)| least < 0.1 && most > 0.5)
     }
 
