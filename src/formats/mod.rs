@@ -19,7 +19,7 @@ mod readers;
 mod recognise;
 mod source;
 mod spots;
-pub mod table;
+mod table;
 #[cfg(test)]
 mod tests;
 mod workbook;

@@ -18,7 +18,7 @@ impl Values {
     }
 
     /// Adds a row of one value for each column. What is too large for 32 bits becomes missing.
-    #[inline]
+    #[inline(never)]
     pub fn push_row(&mut self, row: impl Iterator<Item = Result<f64>>) -> Result<()> {
         self.rows += 1;
         limits::ROWS.check(self.rows)?;

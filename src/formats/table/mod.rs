@@ -16,8 +16,8 @@ pub use record::Record;
 pub use rows::Rows;
 
 use super::columns::{is_header_word, key};
+use super::limits;
 use super::parameters::{DecimalMark, Hints};
-use super::{Source, limits};
 use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result};
 
@@ -54,11 +54,6 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Finds the table in a plain or gzipped file.
-    pub fn open(source: &'a dyn Source) -> Result<Self> {
-        Self::new(source.name(), Rows::open(source)?, &Hints::default())
-    }
-
     /// Finds the table in the rows that are left.
     pub fn new(file: &str, mut rows: Rows<'a>, hints: &Hints) -> Result<Self> {
         let (mut records, is_short) = read_preview(&mut rows, hints.header_line.unwrap_or(0).into())?;
@@ -185,9 +180,9 @@ impl<'a> Table<'a> {
     }
 
     /// A cell as a number; NaN if it is missing.
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, record: &Record, column: usize) -> Result<f64> {
-        match self.numbers.plain(record.raw(column)) {
+        match record.count(column).map(f64::from).or_else(|| self.numbers.plain(record.raw(column))) {
             Some(value) => Ok(value),
             None => self.unusual_number(record, column),
         }

@@ -50,6 +50,16 @@ impl Reading {
     /// Reads a trimmed cell.
     pub fn of(cell: &str) -> Self {
         const NOT_FINITE: [&str; 7] = ["inf", "infinity", "nan", "none", "nd", "1.#inf", "1.#ind"];
+        if let Ok(value) = fast_float2::parse::<f64, _>(cell)
+            && value.is_finite()
+        {
+            // Of the forms that programs write, only one with three digits after its point needs a closer look.
+            match cell.split_once('.') {
+                None => return Self::Certain(value, None),
+                Some((_, fraction)) if fraction.len() != 3 => return Self::Certain(value, Some(DecimalMark::Point)),
+                Some(_) => (),
+            }
+        }
         if cell.contains(is_full_width) {
             return Self::of(&cell.chars().map(narrow).collect::<String>());
         }
@@ -106,6 +116,22 @@ fn without_groups(number: &str, decimal: char, grouping: char) -> Option<String>
     (!fraction.contains(grouping)).then(|| digits + &fraction.replace(decimal, "."))
 }
 
+/// The last `length` of eight bytes as a number, if all are digits. Counts differ in length from cell to cell, so this
+/// reads them all at once, where a loop would keep the processor guessing.
+#[inline]
+pub fn whole_number(bytes: [u8; 8], length: usize) -> Option<u32> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    if !(1..=8).contains(&length) {
+        return None;
+    }
+    let digits = (u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'))) & (u64::MAX << (8 * (8 - length)));
+    let is_above_nine = (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0) != 0;
+    let join = |parts: u64, base: u64, bits: u32| parts.wrapping_mul(base).wrapping_add(parts >> bits);
+    let twos = join(digits, 10, 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = join(twos, 100, 16) & 0x0000_ffff_0000_ffff;
+    (!is_above_nine).then_some(join(fours, 10_000, 32) as u32)
+}
+
 /// How one file's ambiguous numbers are read: for each mark, whether it is the decimal one; `None` means ask.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Numbers {
@@ -146,16 +172,9 @@ impl Numbers {
     }
 
     /// The value of an untrimmed cell of the commonest forms, quickly.
-    #[inline]
     pub fn plain(self, cell: &str) -> Option<f64> {
-        if (1..10).contains(&cell.len()) {
-            let add = |sum: u32, byte: u8| byte.is_ascii_digit().then(|| sum * 10 + u32::from(byte - b'0'));
-            if let Some(whole) = cell.bytes().try_fold(0, add) {
-                return Some(whole.into());
-            }
-        }
         let value: f64 = fast_float2::parse(cell).ok()?;
-        (self.is_point_decimal == Some(true) && value.is_finite()).then_some(value)
+        (value.is_finite() && (self.is_point_decimal == Some(true) || !cell.contains('.'))).then_some(value)
     }
 
     /// The value of a reading, NaN if it is missing; `None` for text and for what stays ambiguous.
@@ -198,6 +217,16 @@ mod tests {
         }
         for cell in ["1007_s_at", "1-Mar", "1,2,3", "1.2.3", "3/29/14", "--1", "1 2"] {
             assert_eq!(Reading::of(cell), Reading::Text, "{cell}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(512))]
+        #[test]
+        fn whole_numbers_match_the_standard_parser(codes in proptest::array::uniform8(0..40u8), odd: u8, length in 0..=8usize) {
+            let bytes = codes.map(|code| if code == 0 { odd } else { b'0' + code % 10 });
+            let cell = String::from_utf8_lossy(&bytes[8 - length..]);
+            proptest::prop_assert_eq!(whole_number(bytes, length), cell.parse().ok().filter(|_| !cell.starts_with('+')));
         }
     }
 

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use super::Line;
+use super::numbers::whole_number;
 use crate::base::Problem;
 
 /// One row of cells.
@@ -49,6 +50,13 @@ impl Record {
     /// A refusal that names this line. `fault` continues the sentence: "has no start".
     pub fn refusal(&self, fault: impl std::fmt::Display) -> Problem {
         Problem::refusal(format!("Line {} {fault}", self.line()))
+    }
+
+    /// A cell of up to eight digits, quickly; `None` for anything else, and at the very start of the line.
+    #[inline]
+    pub(super) fn count(&self, column: usize) -> Option<u32> {
+        let cell = self.cells.get(column)?;
+        whole_number(*self.line.text.as_bytes().get(..cell.end)?.last_chunk()?, cell.end - cell.start)
     }
 
     #[inline]

@@ -1,11 +1,12 @@
 use std::io::{Cursor, SeekFrom};
 
 use itertools::Itertools;
+use wide::u8x16;
 
 use super::record::is_comment;
 use super::{Line, Lines, Record};
 use crate::base::Result;
-use crate::formats::{Source, limits};
+use crate::formats::limits;
 
 /// The most lines that one quoted cell may span.
 const LONGEST_CELL: usize = 200;
@@ -20,11 +21,6 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// Starts at the top of a file, and finds its delimiter.
-    pub fn open(source: &'a dyn Source) -> Result<Self> {
-        Self::new(Lines::open(source)?)
-    }
-
     /// Goes on from where `lines` stands, and finds the delimiter there.
     pub fn new(mut lines: Lines<'a>) -> Result<Self> {
         let delimiter = find_delimiter(&mut lines)?;
@@ -67,11 +63,11 @@ impl<'a> Rows<'a> {
             return self.split_quoted(record);
         }
         let mut start = 0;
-        for end in memchr::memchr_iter(self.delimiter, text).chain([text.len()]) {
-            if self.delimiter != b' ' || start < end {
-                record.cells.push(start..end);
-            }
-            start = end + 1;
+        let mut end_cell = |end: usize| record.cells.push(std::mem::replace(&mut start, end + 1)..end);
+        for_each_place(self.delimiter, text, &mut end_cell);
+        end_cell(text.len());
+        if self.delimiter == b' ' {
+            record.cells.retain(|cell| !cell.is_empty());
         }
         Ok(())
     }
@@ -117,6 +113,20 @@ impl<'a> Rows<'a> {
         self.quoted.read_record(&mut self.fields)?;
         Ok(!self.fields.iter().next_back().is_some_and(|last| last.ends_with('\n')))
     }
+}
+
+/// Visits each place of a byte. `memchr` would search afresh from each, and cells are only a few bytes long.
+fn for_each_place(byte: u8, text: &[u8], mut visit: impl FnMut(usize)) {
+    let (blocks, rest) = text.as_chunks::<64>();
+    for (block, offset) in blocks.iter().zip((0..).step_by(64)) {
+        let matches = |part: &[u8; 16]| u64::from(u8x16::from(*part).simd_eq(u8x16::splat(byte)).to_bitmask());
+        let mut places = block.as_chunks().0.iter().rev().fold(0, |later, part| later << 16 | matches(part));
+        while places != 0 {
+            visit(offset + places.trailing_zeros() as usize);
+            places &= places - 1;
+        }
+    }
+    rest.iter().positions(|&each| each == byte).for_each(|at| visit(64 * blocks.len() + at));
 }
 
 /// A tab if it is on most lines, else the mark that splits the most lines into the same number of cells.

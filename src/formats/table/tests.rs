@@ -4,7 +4,8 @@ use crate::formats::MemorySource;
 /// The header, then each row with its last cell as a number.
 fn shown(content: impl AsRef<[u8]>) -> Result<String> {
     let source = MemorySource::new("t", content);
-    let (mut table, mut record) = (Table::open(&source)?, Record::default());
+    let rows = Rows::new(Lines::open(&source)?)?;
+    let (mut table, mut record) = (Table::new(&source.name, rows, &Hints::default())?, Record::default());
     let (mut lines, last) = (vec![table.header.join("|")], table.header.len() - 1);
     while table.read(&mut record)? {
         lines.push(format!("{}|{}", record.cells().take(last).join("|"), table.number(&record, last)?));
