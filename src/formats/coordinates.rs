@@ -140,23 +140,31 @@ impl Places {
             furthest = run.iter().fold(furthest, |furthest, row| furthest.max(row.1).max(row.2));
             has_fractions |= run.iter().any(|row| row.1.fract() != 0.0);
         }
-        // Across a genome such numbers can only be megabases; on a few chromosomes, 100.500 may be German for 100,500.
-        if self.unit.is_none()
-            && has_fractions
-            && self.ambiguous_rows == self.rows.len()
-            && counts.len() < MANY_CHROMOSOMES
-        {
-            let answers = [("mb", "Millions of bases"), ("kb", "Bases with grouped thousands, or thousands of bases")];
-            let answers = answers.map(|(unit, label)| (format!("{file}={unit}"), label));
-            let question = format!("Its positions have fractions, and end at {furthest}. What is their unit?");
-            return Err(Problem::question(question, "position-unit", answers));
-        }
-        let unit = self.unit.unwrap_or(match furthest {
-            ..=300.0 if has_fractions => PositionUnit::Megabases,
-            // No genome has ten chromosomes that are all this short.
-            100_000.0..=300_000.0 if counts.len() >= MANY_CHROMOSOMES => PositionUnit::Kilobases,
-            _ => PositionUnit::Bases,
-        });
+        let guess = || {
+            let ask = |answers: [(PositionUnit, &str); 2]| {
+                let question = format!("Its positions have fractions, and end at {furthest}. What is their unit?");
+                Problem::question(
+                    question,
+                    "position-unit",
+                    answers.map(|(unit, label)| (format!("{file}={unit}"), label)),
+                )
+            };
+            let (is_genome, are_all_ambiguous) =
+                (counts.len() >= MANY_CHROMOSOMES, self.ambiguous_rows == self.rows.len());
+            let thousands = (PositionUnit::Kilobases, "Thousands of bases, or bases with grouped thousands");
+            match furthest {
+                // Across a genome such numbers can only be megabases; on a few chromosomes, 100.500 may be German for 100,500.
+                ..=300.0 if has_fractions && are_all_ambiguous && !is_genome => {
+                    Err(ask([(PositionUnit::Megabases, "Millions of bases"), thousands]))
+                }
+                ..=300.0 if has_fractions => Ok(PositionUnit::Megabases),
+                // No genome has ten chromosomes that are all this short.
+                100_000.0..=300_000.0 if is_genome => Ok(PositionUnit::Kilobases),
+                ..=300_000.0 if has_fractions => Err(ask([thousands, (PositionUnit::Bases, "Bases")])),
+                _ => Ok(PositionUnit::Bases),
+            }
+        };
+        let unit = self.unit.map_or_else(guess, Ok)?;
         let factor = [1.0, 1e3, 1e6][unit as usize];
         if furthest * factor >= f64::from(u32::MAX) {
             return Err(Problem::refusal(format!(

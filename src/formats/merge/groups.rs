@@ -45,6 +45,8 @@ const OTHER_LEVELS: [&str; 18] = [
     "abnormal", "high", "low", "elevated", "raised", "increased", "decreased", "reduced", "overweight", "obese",
     "gain", "loss", "amplified", "amplification", "deleted", "deletion", "mutant", "mutated",
 ];
+/// Beside these, a bare "Normal" is the normal-like subtype, as PAM50 spells it.
+const BREAST_SUBTYPES: [&str; 2] = ["luma", "lumb"];
 /// Columns that give the groups even where none is normal.
 const GROUP_COLUMNS: [&str; 9] =
     ["group", "groups", "samplegroup", "condition", "class", "sampletype", "tissue", "tissuetype", "diseasestate"];
@@ -88,8 +90,9 @@ pub fn decide(sheet: &mut SampleSheet, options: &SampleOptions, notes: &mut Vec<
 fn normal_among<'a>(labels: &[&'a str]) -> Vec<&'a str> {
     let is_lettered = labels == ["N", "T"];
     let has_tumours = labels.iter().any(|label| Tissue::of(label) == Tissue::Tumour);
+    let are_subtypes = labels.iter().any(|label| is_among(label, &BREAST_SUBTYPES));
     let is_normal = |label: &&str| match Tissue::of(label) {
-        Tissue::Normal => true,
+        Tissue::Normal => !(are_subtypes && key(label) == NORMAL),
         Tissue::Control => has_tumours,
         _ => is_lettered && *label == "N",
     };

@@ -53,6 +53,16 @@ fn a_workbook_may_hold_the_sheet_too() {
 }
 
 #[test]
+fn a_cell_reference_beyond_any_sheet_is_no_crash() {
+    let parts = workbook_parts(&[MATRIX])
+        .into_iter()
+        .map(|(name, xml)| (name, xml.replace(r#"r="C3""#, r#"r="ZZZZZZZZZ99999999999""#)));
+    let parts: Vec<(String, String)> = parts.collect();
+    let book = zip(&parts.iter().map(|(name, xml)| (name.as_str(), xml.as_bytes())).collect::<Vec<_>>());
+    assert!(load_bytes(&[("book.xlsx", &book)], &[]).is_err());
+}
+
+#[test]
 fn each_counter_gives_one_sample_and_no_tallies() {
     for (name, content) in [
         ("A.txt", "Counts of 3 May\nTP53\t100\nEGFR\t30\nTotal\t130\n"),

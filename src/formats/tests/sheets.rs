@@ -99,6 +99,7 @@ fn facts_about_patients_make_no_sample_normal() {
         ("family history", "no cancer", "breast cancer"),
         ("BMI category", "Normal", "Obese"),
         ("LDH group", "normal", "elevated"),
+        ("class", "Normal", "LumA"),
     ] {
         let inputs = with_sheets("A B", &[&format!("sample\t{heading}\nA\t{first}\nB\t{second}\n")], &[]);
         assert!(inputs.sheet.rows.values().all(|info| !info.is_normal), "{heading}");
