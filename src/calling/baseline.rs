@@ -17,6 +17,10 @@ const FEWEST_CHROMOSOMES: usize = 4;
 const RIVAL_SHARE: f64 = 0.7;
 /// So could one whose merit is this close.
 const RIVAL_MERIT: f64 = 0.5;
+/// So could one that has this share and draws the average copy number this far towards itself: in a doubled genome,
+/// that is a third of a copy.
+const LOPSIDED_SHARE: f64 = 0.15;
+const LOPSIDED: f64 = 1.0 / 12.0;
 /// A level that less of the genome shares is not the neutral one.
 const LEAST_SHARE: f64 = 0.08;
 /// Lying this much further from the average copy number, as a share of it, offsets being e times as common.
@@ -103,7 +107,11 @@ fn neutral_and_rival(modes: &[Mode]) -> (Mode, Option<Mode>) {
     let ranked = common.copied().sorted_by(|left, right| merit(right).total_cmp(&merit(left))).collect_vec();
     let best = ranked.first().copied().unwrap_or(modes[0]);
     let is_rival = |mode: &&Mode| mode.share >= RIVAL_SHARE * best.share || merit(mode) > merit(&best) - RIVAL_MERIT;
-    let Some(&rival) = ranked.iter().skip(1).find(is_rival) else { return (best, None) };
+    let Some(&rival) = ranked.iter().skip(1).find(is_rival) else {
+        let lean = average / copies(&best) - 1.0;
+        let draws_average = |mode: &Mode| (mode.level - best.level) * lean > 0.0 && mode.share >= LOPSIDED_SHARE;
+        return (best, modes.iter().copied().find(draws_average).filter(|_| lean.abs() > LOPSIDED));
+    };
     // Leukaemias with half their chromosomes gained have nothing below their two-copy level.
     let below: f64 = modes.iter().filter(|mode| mode.level < rival.level).map(|mode| mode.share).sum();
     let is_hyperdiploid = TRISOMY.contains(&(best.level - rival.level)) && below < NEXT_TO_NOTHING;

@@ -14,6 +14,8 @@ use crate::stats::weighted_median;
 /// An arm with less of its length under segments, or with fewer genes, is not assessed.
 const LEAST_COVERAGE: f64 = 0.2;
 const FEWEST_GENES: f64 = 4.0;
+/// In a list of changes the rest is unchanged, so most of an arm must be listed.
+const LEAST_LISTED_COVERAGE: f64 = 0.5;
 /// In expression, a stretch of fewer genes needs more than its level to be called.
 const FEWEST_FOCAL_GENES: f64 = 8.0;
 /// So does one of fewer probes, on an array with more than this many on an arm.
@@ -124,7 +126,8 @@ impl<'a> Judge<'a> {
         let evidence: Evidence =
             parts.iter().filter(|part| (part.0 - usual).abs() <= OWN_EVENT).map(|part| part.2).sum();
         let fewest = if self.estimates.assay == Assay::Expression { FEWEST_GENES } else { f64::MIN_POSITIVE };
-        (covered >= LEAST_COVERAGE * locus.length() as f64 && evidence.probes >= fewest).then_some(evidence)
+        let least_coverage = if self.sample.lists_only_changes { LEAST_LISTED_COVERAGE } else { LEAST_COVERAGE };
+        (covered >= least_coverage * locus.length() as f64 && evidence.probes >= fewest).then_some(evidence)
     }
 
     fn likelihood(&self, locus: Locus, evidence: Evidence, shift: f64) -> Odds {
@@ -248,7 +251,7 @@ impl<'a> Judge<'a> {
     }
 
     fn quality(&self, events: &[Verdict]) -> Quality {
-        let Levelled { estimate, noise, baseline, stretches } = &self.sample;
+        let Levelled { estimate, noise, baseline, stretches, .. } = &self.sample;
         let autosomal = |locus: Locus| if locus.chromosome.is_autosome() { locus.length() as f64 } else { 0.0 };
         let altered: f64 =
             events.iter().filter(|event| event.call.sign() != 0).map(|event| autosomal(event.locus)).sum();

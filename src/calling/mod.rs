@@ -24,7 +24,7 @@ use self::sex::{SexJudgement, SexLevels};
 use self::stretches::Stretch;
 use crate::base::parameters::{Assignment, Group, Parameter};
 use crate::base::words::{counted, listed};
-use crate::base::{Note, Pool, Problem, Result, Settings};
+use crate::base::{Note, Problem, Result, Settings};
 use crate::genome::Chromosome;
 use crate::model::{Assay, Cohort, Estimate, Estimates, Sample, SampleSheet};
 
@@ -45,6 +45,9 @@ crate::parameters! {
     }
 }
 
+/// In a list of changes, a longer gap between two of them holds unchanged DNA.
+const LONGEST_LISTED_GAP: u32 = 1_000_000;
+
 /// One sample on its baseline, before its sex is taken into account.
 struct Levelled<'a> {
     estimate: &'a Estimate,
@@ -52,17 +55,15 @@ struct Levelled<'a> {
     baseline: Baseline,
     /// On the method's own scale.
     stretches: Vec<Stretch>,
+    /// Whether what its segments leave out was measured too, and found unchanged.
+    lists_only_changes: bool,
 }
 
 /// Calls every sample.
-pub async fn call(
-    estimates: &Arc<Estimates>,
-    sheet: &Arc<SampleSheet>,
-    settings: &Settings,
-    _pool: &Pool,
-) -> Result<Cohort> {
+pub fn call(estimates: &Arc<Estimates>, sheet: &Arc<SampleSheet>, settings: &Settings) -> Result<Cohort> {
     let calling = Calling::read(settings)?;
-    let levelled = estimates.samples.iter().map(|estimate| level(estimate, estimates, &calling));
+    let lists_only_changes = estimates.lists_only_changes();
+    let levelled = estimates.samples.iter().map(|estimate| level(estimate, estimates, &calling, lists_only_changes));
     let levelled = levelled.collect::<Result<Vec<_>>>()?;
     let sexes = match estimates.assay {
         Assay::Expression => levelled.iter().map(|sample| SexJudgement::of_expression(sample, sheet)).collect(),
@@ -89,12 +90,18 @@ pub async fn call(
         calls: Judge::new(&calling, estimates, sample, sex).calls(),
     };
     let samples = izip!(&estimates.samples, levelled, sexes).map(called).collect();
-    Ok(Cohort { estimates: estimates.clone(), sheet: sheet.clone(), samples, notes })
+    Ok(Cohort::new(estimates.clone(), sheet.clone(), samples, notes))
 }
 
-fn level<'a>(estimate: &'a Estimate, estimates: &Estimates, calling: &Calling) -> Result<Levelled<'a>> {
+fn level<'a>(
+    estimate: &'a Estimate,
+    estimates: &Estimates,
+    calling: &Calling,
+    lists_only_changes: bool,
+) -> Result<Levelled<'a>> {
     let noise = Noise::of(estimate, estimates);
-    let stretches = stretches::join(&estimate.segments, &noise);
+    let stretches =
+        stretches::join(&estimate.segments, &noise, if lists_only_changes { LONGEST_LISTED_GAP } else { u32::MAX });
     let baseline = match Assignment::find(&calling.baselines, &estimate.name) {
         _ if estimates.assay == Assay::Statuses => Baseline::at(0.0),
         Some(name) => {
@@ -104,10 +111,10 @@ fn level<'a>(estimate: &'a Estimate, estimates: &Estimates, calling: &Calling) -
                 Problem::refusal(format!("--baseline names chromosome \"{name}\", on which {sample} has no segment."))
             })?)
         }
-        None if noise.is_too_high() => Baseline::at(0.0),
+        None if noise.is_too_high() || lists_only_changes => Baseline::at(0.0),
         None => Baseline::find(&stretches, &noise, estimate.profile.is_none()),
     };
-    Ok(Levelled { estimate, noise, baseline, stretches })
+    Ok(Levelled { estimate, noise, baseline, stretches, lists_only_changes })
 }
 
 /// The parameters that [`call`] reads.

@@ -22,7 +22,7 @@ pub struct Stretch {
 }
 
 /// Joins the least different pair of neighbours, again and again, until every step that is left is clear.
-pub fn join(segments: &[Segment], noise: &Noise) -> Vec<Stretch> {
+pub fn join(segments: &[Segment], noise: &Noise, longest_gap: u32) -> Vec<Stretch> {
     let single = |(index, segment): (usize, &Segment)| {
         Some(Stretch { locus: segment.locus, segments: index..index + 1, evidence: noise.evidence(segment) })
     };
@@ -34,9 +34,10 @@ pub fn join(segments: &[Segment], noise: &Noise) -> Vec<Stretch> {
         let right = stretches.get(left.segments.end)?.as_ref()?;
         let error = (noise.local_variance(left.evidence) + noise.local_variance(right.evidence)).sqrt();
         let step = (left.evidence.level() - right.evidence.level()).abs() / error;
+        let are_neighbours = left.locus.chromosome == right.locus.chromosome
+            && right.locus.start.saturating_sub(left.locus.end) <= longest_gap;
         // The bits of a positive number sort as the number does.
-        (left.locus.chromosome == right.locus.chromosome && step < noise.calibration.clear_step)
-            .then_some(Reverse((step.to_bits(), index)))
+        (are_neighbours && step < noise.calibration.clear_step).then_some(Reverse((step.to_bits(), index)))
     };
     let mut queue: BinaryHeap<_> = (0..segments.len()).filter_map(|index| step_after(&stretches, index)).collect();
     while let Some(entry @ Reverse((_, index))) = queue.pop() {

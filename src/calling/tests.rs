@@ -38,7 +38,7 @@ fn call_one(estimate: Estimate, assay: Assay, sex: Option<Sex>, settings: &[(&st
     let sheet =
         SampleSheet { rows: [("s".into(), SampleInfo { sex, ..Default::default() })].into(), columns: Vec::new() };
     let (estimates, sheet, settings) = (Arc::new(estimates), Arc::new(sheet), Settings::of(settings.iter().copied()));
-    Ok(pollster::block_on(call(&estimates, &sheet, &settings, &Pool::default()))?.samples.remove(0).calls)
+    Ok(call(&estimates, &sheet, &settings)?.samples.remove(0).calls)
 }
 
 fn dna(estimate: Estimate) -> Calls {
@@ -52,6 +52,21 @@ fn chromosomes(calls: &Calls, call: Call) -> Vec<Chromosome> {
 fn changes(calls: &Calls) -> Vec<(Chromosome, Call, bool)> {
     let called = calls.events.iter().filter(|event| event.call.sign() != 0);
     called.map(|event| (event.locus.chromosome, event.call, event.is_extreme)).collect()
+}
+
+#[test]
+fn a_list_of_changes_keeps_its_zero_and_its_gaps() {
+    let segment = |(number, start, end, log2): (u8, u32, u32, f32)| {
+        let locus = Locus::new(Numbered(number), start * 1_000_000 + 1, end * 1_000_000);
+        Segment { locus, probes: 100 * (end - start), log2, error: f32::NAN }
+    };
+    let listed =
+        [(1, 0, 240, 0.5), (2, 0, 240, 0.5), (3, 0, 190, 0.5), (8, 50, 65, 0.5), (8, 125, 140, 0.5), (9, 0, 130, -0.8)];
+    let calls = dna(Estimate { name: "s".into(), segments: listed.map(segment).into(), ..Estimate::default() });
+    let events = calls.events.iter().map(|event| (event.locus, event.call.sign()));
+    assert!(events.eq(listed.map(segment).map(|segment| (segment.locus, segment.log2.signum() as i8))));
+    assert_eq!(chromosomes(&calls, Call::Gain), [1, 2, 3].map(Numbered));
+    assert_eq!(calls.arms.iter().filter(|arm| arm.call == Call::Gain).count(), 6);
 }
 
 #[test]
@@ -86,6 +101,18 @@ fn a_hyperdiploid_genome_is_set_on_its_lower_level() {
     let calls = dna(karyotype(&[(&gained, 0.05)], -0.5));
     assert_eq!(chromosomes(&calls, Call::Gain), gained);
     assert!(calls.quality.warnings[0].contains("ambiguous") && calls.events.iter().all(|event| event.confidence < 0.8));
+}
+
+#[test]
+fn a_genome_whose_average_lies_far_from_its_baseline_is_flagged() {
+    let is_flagged = |gained: &[u8], amplified: &[u8]| {
+        let [gained, amplified] =
+            [gained, amplified].map(|numbers| numbers.iter().copied().map(Numbered).collect::<Vec<_>>());
+        !dna(karyotype(&[(&gained, 0.41), (&amplified, 0.74)], 0.0)).quality.warnings.is_empty()
+    };
+    // Three copies, with 23% of the genome at four and 9% at five, average 3.4 and could as well be called four.
+    assert!(is_flagged(&[1, 2, 6], &[8, 13]));
+    assert!(!is_flagged(&[1, 2, 6], &[]));
 }
 
 #[test]
@@ -197,8 +224,7 @@ fn men_are_judged_against_the_scatter_of_their_peers() {
     let mut estimates = Estimates::new(Arc::new(Genome::of(Build::Hg38)), Assay::Dna, None);
     let man = |y| Arc::new(karyotype(&[(&[X], -0.5), (&[Y], y)], 0.0));
     estimates.samples.extend([0.7, 1.0, 1.2, 1.5, 1.9].map(man));
-    let cohort =
-        pollster::block_on(call(&Arc::new(estimates), &Arc::default(), &Settings::default(), &Pool::default()));
+    let cohort = call(&Arc::new(estimates), &Arc::default(), &Settings::default());
     for Sample { calls, .. } in cohort.unwrap().samples {
         assert_eq!((calls.quality.sex, changes(&calls)), (Some(Sex::Male), vec![]));
     }

@@ -1,6 +1,7 @@
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::similarity::clustered;
 use super::{Call, Calls, Estimate, Estimates, SampleSheet, Segment, Verdict};
 use crate::base::Note;
 use crate::genome::{Genome, Locus};
@@ -58,9 +59,20 @@ pub struct Cohort {
     pub samples: Vec<Sample>,
     /// What was decided while calling.
     pub notes: Vec<Note>,
+    similarity_order: OnceLock<Vec<usize>>,
 }
 
 impl Cohort {
+    /// These samples of these estimates.
+    pub fn new(estimates: Arc<Estimates>, sheet: Arc<SampleSheet>, samples: Vec<Sample>, notes: Vec<Note>) -> Self {
+        Self { estimates, sheet, samples, notes, similarity_order: OnceLock::new() }
+    }
+
+    /// The indices of the samples, with similar ones side by side.
+    pub fn by_similarity(&self) -> &[usize] {
+        self.similarity_order.get_or_init(|| clustered(&self.samples))
+    }
+
     /// The genome that the samples lie on.
     pub fn genome(&self) -> &Genome {
         &self.estimates.genome

@@ -107,4 +107,17 @@ impl Estimates {
         let (samples, failures, masks, notes) = Default::default();
         Self { genome, assay, method, samples, failures, masks, notes, saved_reference: None }
     }
+
+    /// Whether the samples come as lists of gains and losses: no segment is neutral, and much of the genome has none.
+    pub fn lists_only_changes(&self) -> bool {
+        /// A segment nearer to a log2 ratio of zero than this would not be listed as a change.
+        const LEAST_CHANGE: f32 = 0.1;
+        /// Whole profiles cover more of the genome than this.
+        const MOST_COVERED: f64 = 0.7;
+        let segments = self.samples.iter().flat_map(|sample| &sample.segments);
+        let covered = || segments.clone().map(|segment| segment.locus.length() as f64).sum::<f64>();
+        self.samples.iter().all(|sample| sample.profile.is_none())
+            && segments.clone().all(|segment| segment.log2.abs() >= LEAST_CHANGE)
+            && covered() < MOST_COVERED * self.samples.len() as f64 * self.genome.length() as f64
+    }
 }

@@ -8,6 +8,7 @@ mod method;
 mod profile;
 mod review;
 mod sheet;
+mod similarity;
 
 pub use calls::*;
 pub use cohort::{Cohort, Sample};

@@ -59,12 +59,27 @@ impl SampleSheet {
 
     /// The distinct cells of a column, sorted.
     pub fn levels(&self, column: &str) -> Vec<&str> {
-        self.rows.keys().filter_map(|sample| self.cell(sample, column)).sorted().dedup().collect()
+        self.cells(column).sorted().dedup().collect()
+    }
+
+    /// The number of distinct cells in a column; it counts no further than one past `most`.
+    pub fn count_levels(&self, column: &str, most: usize) -> usize {
+        self.cells(column).unique().take(most + 1).count()
+    }
+
+    /// The cells of a column that are not missing.
+    fn cells(&self, column: &str) -> impl Iterator<Item = &str> {
+        let index = self.columns.iter().position(|name| name == column);
+        self.rows
+            .values()
+            .filter_map(move |info| info.cells.get(index?))
+            .map(String::as_str)
+            .filter(|cell| !cell.is_empty())
     }
 
     /// Whether a column has cells, and all of them are numbers.
     pub fn is_numeric(&self, column: &str) -> bool {
-        let mut cells = self.rows.keys().filter_map(|sample| self.cell(sample, column)).peekable();
+        let mut cells = self.cells(column).peekable();
         cells.peek().is_some() && cells.all(|cell| cell.parse::<f64>().is_ok_and(f64::is_finite))
     }
 

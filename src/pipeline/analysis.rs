@@ -259,7 +259,7 @@ impl Steps<'_> {
         }
         let call = async |settings: &Settings| {
             self.pool.begin("Calling");
-            calling::call(estimates, &inputs.sheet, settings, self.pool).await
+            calling::call(estimates, &inputs.sheet, settings)
         };
         let cohort =
             self.cache.step(&format!("{name} calls"), estimates.key, (settings, &calling::parameters()), call).await?;

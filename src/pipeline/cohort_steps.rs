@@ -13,7 +13,7 @@ impl Analysis {
         let (cohort, groups) = (&self.cohorts[side], recurrence::region_parameters());
         let find = async |settings: &Settings| {
             pool.begin("Finding minimal regions");
-            recurrence::regions(cohort, &self.inputs.recurrence, settings, pool).await
+            recurrence::regions(cohort, &self.inputs.recurrence, settings)
         };
         self.cache.step(&format!("regions {side}"), cohort.key, (&self.job.settings, &groups), find).await
     }
@@ -22,7 +22,7 @@ impl Analysis {
         let (cohort, groups) = (&self.cohorts[side], recurrence::gistic_parameters());
         let find = async |settings: &Settings| {
             pool.begin("Running GISTIC");
-            recurrence::gistic(cohort, &self.inputs.recurrence, settings, pool).await
+            recurrence::gistic(cohort, &self.inputs.recurrence, settings)
         };
         self.cache.step(&format!("gistic {side}"), cohort.key, (&self.job.settings, &groups), find).await
     }

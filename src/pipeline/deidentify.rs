@@ -89,6 +89,6 @@ fn coded_scene(cohort: &Cohort, review: &Review, names: &[&str]) -> Scene {
     }
     let Estimates { genome, assay, method, masks, .. } = &*cohort.estimates;
     let estimates = Arc::new(Estimates { masks: masks.clone(), ..Estimates::new(genome.clone(), *assay, *method) });
-    let coded = Cohort { estimates, sheet: Arc::new(sheet), samples, notes: Vec::new() };
+    let coded = Cohort::new(estimates, Arc::new(sheet), samples, Vec::new());
     Scene { review: Review(edits), ..Scene::plain(Arc::new(coded)) }
 }

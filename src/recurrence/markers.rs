@@ -15,8 +15,6 @@ use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
 const LONGEST_GAP: u32 = 3_000_000;
 /// The same where the gap holds a centromere, which no platform measures. That of chromosome 9 leaves 32 Mb.
 const LONGEST_CENTROMERE: u32 = 35_000_000;
-/// A segment nearer to a log2 ratio of zero than this is not listed as a change.
-const LEAST_CHANGE: f32 = 0.1;
 
 /// The markers of a cohort, numbered along the genome.
 pub(super) struct Markers {
@@ -51,15 +49,6 @@ pub(super) fn cases(cohort: &Cohort) -> Result<Vec<&Sample>> {
     Ok(cases)
 }
 
-/// Whether the cases come as lists of gains and losses: no segment is neutral, and most of the genome has none.
-fn lists_only_changes(cohort: &Cohort) -> bool {
-    let segments = cohort.cases().flat_map(|sample| &sample.estimate.segments);
-    let covered = || segments.clone().map(|segment| segment.locus.length()).sum::<u64>();
-    cohort.cases().all(|sample| sample.estimate.profile.is_none())
-        && segments.clone().all(|segment| segment.log2.abs() >= LEAST_CHANGE)
-        && 2 * covered() < cohort.cases().count() as u64 * cohort.genome().length()
-}
-
 impl Markers {
     /// The cases' own probes, else those of a marker file, else stand-ins; less masks and germline variants.
     pub fn of(
@@ -69,7 +58,7 @@ impl Markers {
         is_wanted: impl Fn(Chromosome) -> bool,
     ) -> Self {
         let is_expression = cohort.estimates.assay == Assay::Expression;
-        let lists_only_changes = lists_only_changes(cohort);
+        let lists_only_changes = cohort.estimates.lists_only_changes();
         let platforms: Option<Vec<&Arc<Probes>>> =
             cohort.cases().map(|sample| sample.estimate.profile.as_ref().map(|profile| &profile.probes)).collect();
         let platforms = platforms.unwrap_or_default().into_iter().unique_by(|probes| Arc::as_ptr(probes)).collect_vec();

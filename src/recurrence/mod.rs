@@ -17,27 +17,17 @@ pub use minimal::{Constraints, Context};
 pub use regions::{Algorithm, Direction, Region, RegionParameters, Regions, Support};
 
 use crate::base::parameters::Group;
-use crate::base::{Pool, Result, Settings};
+use crate::base::{Result, Settings};
 use crate::genome::{Genome, Locus};
 use crate::model::{Call, Cohort, RecurrenceInputs};
 
 /// Finds the minimal and the constrained minimal regions. A refusal says why they do not apply.
-pub async fn regions(
-    cohort: &Arc<Cohort>,
-    inputs: &RecurrenceInputs,
-    settings: &Settings,
-    _pool: &Pool,
-) -> Result<Regions> {
+pub fn regions(cohort: &Arc<Cohort>, inputs: &RecurrenceInputs, settings: &Settings) -> Result<Regions> {
     Regions::find(cohort, inputs, &RegionParameters::read(settings)?)
 }
 
 /// Runs GISTIC. A refusal says why it does not apply.
-pub async fn gistic(
-    cohort: &Arc<Cohort>,
-    inputs: &RecurrenceInputs,
-    settings: &Settings,
-    _pool: &Pool,
-) -> Result<Gistic> {
+pub fn gistic(cohort: &Arc<Cohort>, inputs: &RecurrenceInputs, settings: &Settings) -> Result<Gistic> {
     Gistic::run(cohort, inputs, GisticParameters::read(settings)?)
 }
 

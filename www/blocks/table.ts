@@ -31,6 +31,8 @@ export class TableView implements BlockView {
   );
   private block = 0;
   private columns: string[] = [];
+  /** What the rows on screen were built from. Laying them out again would hold up the figures. */
+  private shown = "";
 
   constructor(private readonly viewer: Viewer) {
     this.search.oninput = () => this.change({ search: this.search.value, most: ROWS_PER_PAGE });
@@ -51,6 +53,9 @@ export class TableView implements BlockView {
     const reply = await this.viewer.askAboutBlock({ type: "rows", block: this.block, query: this.query });
     if (!reply) return;
     const { rows, matching } = reply.page;
+    const content = JSON.stringify([reply.page, this.query, this.viewer.session.canUndo]);
+    if (content === this.shown) return;
+    this.shown = content;
     const isReviewable = rows.some((row) => row.edit);
     const headers = this.columns.map((name, column) => this.header(name, column, rows[0]?.cells[column]?.[1] ?? false));
     const head = element(

@@ -67,7 +67,8 @@ fn values(sample: &Sample) -> &[f32] {
 fn numbers(scene: Arc<Scene>, index: usize) -> Table {
     let sample = &scene.cohort.samples[index];
     if sample.estimate.profile.is_none() {
-        let alone = Cohort { samples: vec![sample.clone()], ..Cohort::clone(&scene.cohort) };
+        let alone =
+            Cohort::new(scene.cohort.estimates.clone(), scene.cohort.sheet.clone(), vec![sample.clone()], Vec::new());
         return segments(&Arc::new(Scene::plain(Arc::new(alone))));
     }
     Table::new("profile.tsv", "Profile", ["name", "chrom", "start", "end", "log2", "segment_log2"], move |emit| {

@@ -48,7 +48,8 @@ pub fn option(value: &str, label: &str) -> (String, String) {
 impl Arrangement {
     /// The arrangement that the selection asks for, and the menus that change it.
     pub fn picked(cohort: &Cohort, selection: &Selection) -> (Self, Vec<Picker>) {
-        let few_valued = properties(cohort, |column| (2..=MOST_CLASSES).contains(&cohort.sheet.levels(column).len()));
+        let few_valued =
+            properties(cohort, |column| (2..=MOST_CLASSES).contains(&cohort.sheet.count_levels(column, MOST_CLASSES)));
         let has_groups = few_valued.first().is_some_and(|(value, _)| value == GROUP);
         let mut groupings = few_valued.clone();
         groupings.insert(usize::from(has_groups), option("none", "Nothing"));
@@ -102,6 +103,7 @@ fn sort_options(cohort: &Cohort, selection: &Selection) -> Vec<(String, String)>
     fixed.map(|(value, label)| option(value, label)).into_iter().chain(at_locus).chain(columns).collect()
 }
 
+/// Sorts indices that are in the order of the input.
 fn sort(cohort: &Cohort, order: &mut Vec<usize>, key: &str) {
     let mut ascending = |value: &dyn Fn(&Sample) -> f64| {
         let keyed =
@@ -111,7 +113,9 @@ fn sort(cohort: &Cohort, order: &mut Vec<usize>, key: &str) {
         *order = by_value.map(|(_, index)| index).collect();
     };
     match (key, key.split_once(':')) {
-        ("cluster", _) => *order = clustered(cohort, order),
+        ("cluster", _) => {
+            *order = cohort.by_similarity().iter().copied().filter(|index| order.binary_search(index).is_ok()).collect()
+        }
         ("name", _) => order.sort_by_key(|&index| cohort.samples[index].name()),
         ("altered", _) => ascending(&|sample| -f64::from(sample.calls.quality.altered_share)),
         (_, Some((direction @ ("gain" | "loss"), place))) => {
@@ -131,28 +135,4 @@ fn sort(cohort: &Cohort, order: &mut Vec<usize>, key: &str) {
             (cell.is_empty(), cell)
         }),
     }
-}
-
-/// The leaves of Ward's tree on the autosomal arm ratios.
-fn clustered(cohort: &Cohort, shown: &[usize]) -> Vec<usize> {
-    // The tree compares all pairs, so a larger cohort is clustered in parts.
-    const LARGEST_TREE: usize = 3000;
-    let leaves = |part: &[usize]| {
-        let ratios = |&index: &usize| -> Vec<f32> {
-            let arms = cohort.samples[index].calls.arms.iter().filter(|arm| arm.locus.chromosome.is_autosome());
-            arms.map(|arm| if arm.log2.is_finite() { arm.log2.clamp(-1.0, 1.0) } else { 0.0 }).collect()
-        };
-        let vectors: Vec<Vec<f32>> = part.iter().map(ratios).collect();
-        let distance =
-            |left: &[f32], right: &[f32]| left.iter().zip(right).map(|(x, y)| (x - y) * (x - y)).sum::<f32>().sqrt();
-        let pairs = (0..part.len()).flat_map(|left| (left + 1..part.len()).map(move |right| (left, right)));
-        let mut distances: Vec<f32> = pairs.map(|(left, right)| distance(&vectors[left], &vectors[right])).collect();
-        let mut clusters: Vec<Vec<usize>> = part.iter().map(|&index| vec![index]).collect();
-        for step in kodama::linkage(&mut distances, part.len(), kodama::Method::Ward).steps() {
-            let joined = [step.cluster1, step.cluster2].map(|cluster| std::mem::take(&mut clusters[cluster]));
-            clusters.push(joined.concat());
-        }
-        clusters.pop().unwrap_or_default()
-    };
-    shown.chunks(LARGEST_TREE).flat_map(leaves).collect()
 }

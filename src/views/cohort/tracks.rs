@@ -26,7 +26,7 @@ enum Scale {
 /// The strips that the selection asks for, and their menus.
 pub fn picked(cohort: &Cohort, selection: &Selection) -> (Vec<SampleTrack>, Vec<Picker>) {
     let is_colourable = |column: &str| {
-        cohort.sheet.is_numeric(column) || (1..=MOST_COLOURS).contains(&cohort.sheet.levels(column).len())
+        cohort.sheet.is_numeric(column) || (1..=MOST_COLOURS).contains(&cohort.sheet.count_levels(column, MOST_COLOURS))
     };
     let properties = order::properties(cohort, is_colourable);
     if properties.is_empty() {
