@@ -34,7 +34,8 @@ export class Engine {
     private readonly module: WebAssembly.Module,
     private readonly listener: Listener,
   ) {
-    this.start();
+    // Optimised code outlives the workers, so only the first ones rehearse.
+    this.start({ rehearses: true });
   }
 
   async ask<Type extends Request["type"]>(
@@ -63,13 +64,13 @@ export class Engine {
     this.listener.rest();
   }
 
-  private start(): void {
+  private start({ rehearses } = { rehearses: false }): void {
     const cores = Math.min(navigator.hardwareConcurrency, MOST_HELPERS);
     // The coordinator rests while its helpers work, so there is one for every core; with one core it works itself.
     const channels = Array.from({ length: cores > 1 ? cores : 0 }, () => new MessageChannel());
     const [module, helpers] = [this.module, channels.map((channel) => channel.port1)];
     this.workers = [
-      this.spawn({ type: "coordinate", module, helpers }, helpers),
+      this.spawn({ type: "coordinate", module, helpers, rehearses }, helpers),
       ...channels.map(({ port2 }) => this.spawn({ type: "help", module, coordinator: port2 }, [port2])),
     ];
   }

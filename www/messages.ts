@@ -9,7 +9,7 @@ export interface LoadedFile {
 }
 
 export type ToWorker =
-  | { type: "coordinate"; module: WebAssembly.Module; helpers: MessagePort[] }
+  | { type: "coordinate"; module: WebAssembly.Module; helpers: MessagePort[]; rehearses: boolean }
   | { type: "help"; module: WebAssembly.Module; coordinator: MessagePort }
   | { type: "request"; id: number; request: Request; files: LoadedFile[] };
 

@@ -25,8 +25,8 @@ export function clearMessage(): void {
 export function showProgress(stage: string, done: number): void {
   const bar = part("progress").querySelector("progress");
   if (part("stage").textContent !== `${stage}…`) part("stage").textContent = `${stage}…`;
-  if (done > 0) bar?.setAttribute("value", String(done));
-  else bar?.removeAttribute("value");
+  // A bar without a value is animated, which takes a good part of a core where the browser has no graphics card.
+  bar?.setAttribute("value", String(done));
   progressTimer ??= window.setTimeout(() => part("progress").removeAttribute("hidden"), PROGRESS_DELAY_MS);
 }
 

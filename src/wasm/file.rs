@@ -25,27 +25,34 @@ impl Source for BlobSource {
     }
 
     fn open(&self) -> io::Result<Box<dyn Read + '_>> {
-        Ok(Box::new(BlobReader { blob: &self.blob, fetched: 0.0, slice: io::Cursor::default() }))
+        Ok(Box::new(io::BufReader::with_capacity(
+            FIRST_SLICE as usize,
+            BlobReader { blob: &self.blob, fetched: 0.0, unread: Uint8Array::default() },
+        )))
     }
 }
 
 struct BlobReader<'a> {
     blob: &'a Blob,
     fetched: f64,
-    slice: io::Cursor<Vec<u8>>,
+    /// What is left of the latest slice.
+    unread: Uint8Array,
 }
 
 impl Read for BlobReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.slice.position() == self.slice.get_ref().len() as u64 && self.fetched < self.blob.size() {
+        if self.unread.length() == 0 && self.fetched < self.blob.size() {
             let end = self.blob.size().min(self.fetched + (16.0 * self.fetched).clamp(FIRST_SLICE, LARGEST_SLICE));
             let bytes = self
                 .blob
                 .slice_with_f64_and_f64(self.fetched, end)
                 .and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
             let bytes = bytes.map_err(|_| io::Error::other("it was moved or changed after it was added"))?;
-            (self.slice, self.fetched) = (io::Cursor::new(Uint8Array::new(&bytes).to_vec()), end);
+            (self.unread, self.fetched) = (Uint8Array::new(&bytes), end);
         }
-        self.slice.read(buffer)
+        let count = self.unread.length().min(buffer.len() as u32);
+        self.unread.subarray(0, count).copy_to(&mut buffer[..count as usize]);
+        self.unread = self.unread.subarray(count, self.unread.length());
+        Ok(count as usize)
     }
 }

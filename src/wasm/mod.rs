@@ -4,8 +4,10 @@ mod canvas;
 mod file;
 
 use std::cell::Cell;
+use std::pin::pin;
 use std::rc::Rc;
 
+use futures_util::future::select;
 use js_sys::{Function, Promise, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -13,11 +15,12 @@ use wasm_bindgen_futures::JsFuture;
 
 use crate::base::parameters::{Assignment, Value};
 use crate::base::{Pool, remote};
-use crate::pipeline::InputFile;
+use crate::pipeline::{Demo, InputFile};
 use crate::workbench::{self, Workbench};
 
 #[wasm_bindgen(typescript_custom_section)]
-const IMPORTS: &str = r#"import type { Catalogue, FigureLayout, Reply, Request, Theme } from "./protocol";"#;
+const IMPORTS: &str = r#"import type { Catalogue, FigureLayout, Reply, Request, Theme } from "./protocol";
+import type { Channel } from "../worker/channel";"#;
 
 fn encode(value: &impl Serialize) -> Result<JsValue, JsValue> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible().serialize_bytes_as_arrays(false))?)
@@ -61,10 +64,30 @@ pub fn assign(list: &str, names: Vec<String>, value: &str) -> String {
     assignments.show()
 }
 
-/// Runs a batch of work from the coordinating worker.
 #[wasm_bindgen]
-pub fn serve(batch: &[u8]) -> Vec<u8> {
-    remote::serve(batch)
+extern "C" {
+    /// One end of a channel between the coordinating worker and a helper.
+    #[wasm_bindgen(typescript_type = "Channel")]
+    pub type Channel;
+
+    #[wasm_bindgen(method)]
+    fn send(this: &Channel, bytes: &[u8]);
+
+    /// Resolves to the next bytes from the other end, which stay valid only until something is sent.
+    #[wasm_bindgen(method)]
+    fn receive(this: &Channel) -> Promise;
+}
+
+async fn received(promise: Promise) -> Vec<u8> {
+    JsFuture::from(promise).await.expect_throw("the other worker answers").unchecked_into::<Uint8Array>().to_vec()
+}
+
+/// Runs the batches of work that the coordinating worker sends, for ever.
+#[wasm_bindgen]
+pub async fn serve(coordinator: Channel) {
+    loop {
+        coordinator.send(&remote::serve(&received(coordinator.receive()).await));
+    }
 }
 
 /// The coordinating worker's state. It takes one request at a time.
@@ -76,25 +99,29 @@ pub struct Coordinator {
 
 #[wasm_bindgen]
 impl Coordinator {
-    /// Each of `helpers` sends a batch to another worker's [`serve`].
+    /// Each of `helpers` leads to another worker's [`serve`].
     #[wasm_bindgen(constructor)]
     pub fn new(
-        #[wasm_bindgen(unchecked_param_type = "((batch: Uint8Array<ArrayBuffer>) => Promise<Uint8Array>)[]")]
-        helpers: Vec<Function>,
+        helpers: Vec<Channel>,
         #[wasm_bindgen(unchecked_param_type = "(stage: string, done: number) => void")] progress: Function,
     ) -> Self {
         let mut pool =
             Pool::new(Box::new(move |stage, done| drop(progress.call2(&JsValue::NULL, &stage.into(), &done.into()))));
-        let worker = |send: Function| -> remote::Worker {
+        let worker = |helper: Channel| -> remote::Worker {
             Box::new(move |batch| {
-                let sent =
-                    send.call1(&JsValue::NULL, &Uint8Array::from(batch.as_slice())).expect_throw("the batch is sent");
-                let reply = JsFuture::from(sent.unchecked_into::<Promise>());
-                Box::pin(async { reply.await.expect_throw("a helper answers").unchecked_into::<Uint8Array>().to_vec() })
+                helper.send(&batch);
+                Box::pin(received(helper.receive()))
             })
         };
         pool.workers = helpers.into_iter().map(worker).collect();
         Self { workbench: Workbench::default(), pool }
+    }
+
+    /// Rehearses a demo, unless `interruption` resolves first.
+    pub async fn rehearse(&self, demo: String, interruption: Promise) -> Result<(), JsValue> {
+        let rehearsal = pin!(workbench::rehearse(Demo::parse(&demo)?, &self.pool));
+        select(JsFuture::from(interruption), rehearsal).await;
+        Ok(())
     }
 
     /// Answers a request. The three lists describe the files that come with it.

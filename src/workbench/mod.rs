@@ -3,12 +3,14 @@
 mod describe;
 mod export;
 mod protocol;
+mod rehearsal;
 mod rows;
 
 use std::rc::Rc;
 
 pub use describe::catalogue;
 pub use protocol::{Catalogue, FigureLayout, Reply, Request, typescript};
+pub use rehearsal::rehearse;
 
 use crate::base::parameters::Value;
 use crate::base::{Pool, Problem, Result};

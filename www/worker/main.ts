@@ -1,8 +1,10 @@
 // One worker coordinates and holds the data. The others only run the batches that it sends them.
 import { Coordinator, initSync, on_panic, serve } from "../generated/karyolens";
 import type { FromWorker, ToWorker } from "../messages";
+import { Channel } from "./channel";
 
-const PROGRESS_INTERVAL_MS = 50;
+const PROGRESS_INTERVAL_MS = 200;
+const REHEARSED_DEMOS = ["kidney", "cohort", "slide"];
 
 function tell(message: FromWorker, transfer: Transferable[] = []): void {
   postMessage(message, { transfer });
@@ -13,19 +15,11 @@ function start(module: WebAssembly.Module): void {
   on_panic((cause) => tell({ type: "crash", cause, isPanic: true }));
 }
 
-/** A helper answers its batches in the order it got them. */
-function helperAt(port: MessagePort): (batch: Uint8Array<ArrayBuffer>) => Promise<Uint8Array> {
-  const waiting: ((reply: Uint8Array) => void)[] = [];
-  port.onmessage = ({ data }: MessageEvent<Uint8Array>) => waiting.shift()?.(data);
-  return (batch) => {
-    port.postMessage(batch, [batch.buffer]);
-    return new Promise((resolve) => waiting.push(resolve));
-  };
-}
-
+let isRehearsing = false;
 let lastProgress = { stage: "", time: 0 };
 function reportProgress(stage: string, done: number): void {
   const time = performance.now();
+  if (isRehearsing) return;
   if (stage === lastProgress.stage && time - lastProgress.time < PROGRESS_INTERVAL_MS) return;
   lastProgress = { stage, time };
   tell({ type: "progress", stage, done });
@@ -33,19 +27,32 @@ function reportProgress(stage: string, done: number): void {
 
 let coordinator: Coordinator;
 let queue = Promise.resolve();
+const firstRequest = Promise.withResolvers<boolean>();
+
+/** Has the browser optimise the code while the user looks for their files. It gives way to the first request. */
+async function rehearse(): Promise<void> {
+  isRehearsing = true;
+  for (const demo of REHEARSED_DEMOS) {
+    const isAsked = await Promise.race([firstRequest.promise, new Promise((resolve) => setTimeout(resolve))]);
+    if (!isAsked) await coordinator.rehearse(demo, firstRequest.promise);
+  }
+  isRehearsing = false;
+}
 
 self.onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
   if (message.type === "coordinate") {
     start(message.module);
-    coordinator = new Coordinator(message.helpers.map(helperAt), reportProgress);
+    coordinator = new Coordinator(
+      message.helpers.map((port) => new Channel(port)),
+      reportProgress,
+    );
+    if (message.rehearses) queue = rehearse();
   } else if (message.type === "help") {
     start(message.module);
-    message.coordinator.onmessage = ({ data }: MessageEvent<Uint8Array>) => {
-      const reply = serve(data);
-      message.coordinator.postMessage(reply, [reply.buffer as ArrayBuffer]);
-    };
+    void serve(new Channel(message.coordinator));
   } else {
     const { id, request, files } = message;
+    firstRequest.resolve(true);
     queue = queue.then(async () => {
       const ids = Uint32Array.from(files, (file) => file.id);
       const reply = await coordinator.handle(
