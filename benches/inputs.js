@@ -16,16 +16,23 @@ function uniform() {
 const normal = () => (uniform() + uniform() + uniform() - 1.5) * 2;
 const names = (count) => Array.from({ length: count }, (_, index) => `S${index + 1}`);
 
-function written(name, lines) {
+/** The path of an input, which `write` fills chunk by chunk the first time. */
+export function cached(name, write) {
   const path = join(folder, name);
   if (existsSync(path)) return path;
   mkdirSync(folder, { recursive: true });
   const file = openSync(`${path}.part`, "w");
-  state = 1;
-  for (const line of lines()) writeSync(file, `${line}\n`);
+  write((chunk) => writeSync(file, chunk));
   closeSync(file);
   renameSync(`${path}.part`, path);
   return path;
+}
+
+function written(name, lines) {
+  return cached(name, (write) => {
+    state = 1;
+    for (const line of lines()) write(`${line}\n`);
+  });
 }
 
 /** For each chromosome, a breakpoint with the log2 ratio before and after it. 7 and 10 are often altered. */
@@ -108,6 +115,24 @@ export function segments(samples) {
           .map((row) => row.join("\t"))
           .join("\n");
       }
+    }
+  });
+}
+
+/** A square slide with each clone spotted twice, and a trend from left to right. */
+export function spots(count) {
+  return written(`spots-${count}.tsv`, function* () {
+    const [truth, side] = [karyotype(), Math.round(Math.sqrt(count))];
+    const clones = Array.from({ length: Math.ceil(count / 2) }, () => {
+      const index = Math.floor(LENGTHS.length * uniform());
+      return [index + 1, Math.ceil(LENGTHS[index] * 1e6 * uniform())];
+    });
+    yield "Col\tRow\tClone\tChromosome\tPosition\tLogRatio";
+    for (let spot = 0; spot < side * side; spot++) {
+      const [column, row, clone] = [spot % side, Math.floor(spot / side), spot % clones.length];
+      const [chromosome, position] = clones[clone];
+      const value = ratio(truth[chromosome - 1], position) + (0.3 * column) / side + 0.08 * normal();
+      yield [column + 1, row + 1, `C${clone}`, chromosome, position, value.toFixed(3)].join("\t");
     }
   });
 }

@@ -1,12 +1,18 @@
 // npm run bench [PART...]: times Karyolens beside its peers, in one run. A peer that is not installed is left out.
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { commandLine, dataFolder, page, root } from "../scripts/shell.js";
+import { FORMATS, inFormat } from "./formats.js";
 import * as inputs from "./inputs.js";
 import { inBrowser, now, onCommandLine, timeCommand } from "./measure.js";
 
+const SAMPLES = [10, 100, 1000];
+const PROBES = [20_000, 200_000, 2_000_000];
+
 const shown = (number) => (number === undefined || Number.isNaN(number) ? "" : String(Number(number.toPrecision(3))));
+
+const columnsFor = (sizes) => sizes.flatMap((size) => [`${size}: command line`, "page"]);
 
 function table(title, header, rows) {
   const line = (cells) => `| ${cells.map((cell) => (typeof cell === "string" ? cell : shown(cell))).join(" | ")} |`;
@@ -34,13 +40,15 @@ async function mainJob() {
     cohort,
     join(inputs.folder, "route"),
   ]);
-  const start = now();
-  const [work, whole] = [await peer("infercnv.py", cohort), now() - start];
-  const peers = [route.failed ? Number.NaN : route.total, work];
+  const { total: work, whole } = await medianOfThree(async () => {
+    const start = now();
+    return { total: await peer("infercnv.py", cohort), whole: now() - start };
+  });
+  const peers = [route.failed ? Number.NaN : route.total, work, work && whole];
   const rows = [
     ["DNAcopy route", peers[0], route.memory],
     ["infercnvpy, without its imports", work],
-    ["infercnvpy, the whole process", work && whole],
+    ["infercnvpy, the whole process", peers[2]],
   ];
   const add = (name, { total, memory }) => rows.push([name, total, memory, ...peers.map((seconds) => seconds / total)]);
   for (const method of ["dosage", "tv"]) {
@@ -50,9 +58,10 @@ async function mainJob() {
       await medianOfThree(() => onCommandLine(files, "--method", method, "--steps", "segments")),
     );
   }
+  add("dosage, Chromium, as soon as it is ready", await medianOfThree(() => inBrowser(files, { pause: 0 })));
   const oneWorker = await medianOfThree(() => inBrowser(files, { cores: 1 }));
   add("dosage, Chromium, one worker", oneWorker);
-  table("File to calls on tcga_gbm", ["", "s", "MB", "x DNAcopy", "x infercnvpy"], rows);
+  table("File to calls on tcga_gbm", ["", "s", "MB", "x DNAcopy", "x infercnvpy", "x its whole process"], rows);
   console.log(`\nThe page is ${shown(statSync(page).size / 1e6)} MB, and ready in ${shown(oneWorker.ready)} s.`);
 }
 
@@ -71,46 +80,80 @@ async function scaling(title, sizes, files, settings = {}) {
   );
   rows.push(["of that, at the first picture", ...runs.map((run) => run.drawnMemory)]);
   rows.push(["of that, before any file", ...runs.map((run) => run.idleMemory)]);
-  table(`${title}, in seconds`, ["stage", ...sizes.flatMap((size) => [`${size}: command line`, "page"])], rows);
+  table(`${title}, in seconds`, ["stage", ...columnsFor(sizes)], rows);
+}
+
+async function readers() {
+  const [sizes, rows] = [[2, 20, 200], []];
+  for (const format of Object.keys(FORMATS)) {
+    const row = [format];
+    for (const size of sizes) {
+      const files = [inFormat(inputs.expression(dataFolder, size), format)];
+      row.push(
+        (await onCommandLine(files, "--steps", "segments")).stages.Reading,
+        (await inBrowser(files)).stages.Reading,
+      );
+    }
+    rows.push(row);
+  }
+  const peers = [];
+  for (const size of sizes) peers.push(await peer("steps.R", "read", inputs.expression(dataFolder, size)), "");
+  table(
+    "Reading so many samples, in seconds",
+    ["format", ...columnsFor(sizes)],
+    [...rows, ["read.delim in R", ...peers]],
+  );
+}
+
+/** The seconds in which a method turns normalised values into segments. */
+function estimating({ Reading, Normalising, Calling, Writing, ...stages }) {
+  return Object.values(stages).reduce((sum, seconds) => sum + seconds, 0);
+}
+
+/** Each method at each size. The first is the default. */
+async function methodTimes(title, sizes, file, methods) {
+  const rows = methods.map((method) => [method]);
+  for (const size of sizes) {
+    const { stages, byMethod } = await inBrowser([file(size)], { methods: methods.slice(1) });
+    for (const [index, method] of methods.entries()) {
+      const native = await onCommandLine([file(size)], "--method", method, "--steps", "segments");
+      rows[index].push(estimating(native.stages), estimating(byMethod[method] ?? stages));
+    }
+  }
+  table(`Methods on so many ${title}, in seconds`, ["method", ...columnsFor(sizes)], rows);
+}
+
+async function methods() {
+  const counts = (size) => inputs.expression(dataFolder, size);
+  await methodTimes("samples", SAMPLES, counts, ["dosage", "tv", "expressogram", "chromowave"]);
+  await methodTimes("probes", PROBES, inputs.probes, ["pls", "cbs", "tv", "glad", "cghseg"]);
 }
 
 async function singleSteps() {
   const [probes, slide, rows] = [inputs.probes(500_000), inputs.slide(dataFolder), []];
-  const compare = async (name, files, settings, stage, other, seconds) => {
-    const ours = (
-      await medianOfThree(() => inBrowser(files, { settings, cores: 1, everything: stage !== "Segmenting" }))
-    ).stages[stage];
-    rows.push([name, ours, other, seconds, seconds / ours]);
-  };
-  const dnacopy = await peer("steps.R", "dnacopy", probes);
-  for (const method of ["pls", "cbs"])
-    await compare(`${method}, 500,000 probes`, [probes], { method }, "Segmenting", "DNAcopy", dnacopy);
-  await compare(
-    "seg+2dLoess, one slide",
-    [slide],
-    {},
-    "Normalising slides",
-    "one loess in R",
-    await peer("steps.R", "loess", slide),
-  );
-  await compare(
-    "pls, 500,000 probes",
-    [probes],
-    {},
-    "Segmenting",
-    "CNVkit, haar",
-    await peer("cnvkit_haar.py", probes),
-  );
   const cohort = [inputs.expression(dataFolder, 100), inputs.sheet(100)];
-  await compare("reading 100 samples", cohort, {}, "Reading", "read.delim", await peer("steps.R", "read", cohort[0]));
-  await compare(
-    "patterns of 100 samples",
-    cohort,
-    {},
-    "Extracting patterns",
-    "svd in R",
-    await peer("steps.R", "svd", cohort[0]),
-  );
+  const stagesOf = async (files, options) =>
+    (await medianOfThree(() => inBrowser(files, { cores: 1, ...options }))).stages;
+  const add = (name, ours, other, seconds) => rows.push([name, ours, other, seconds, seconds / ours]);
+
+  const [pls, cbs] = [await stagesOf([probes]), await stagesOf([probes], { settings: { method: "cbs" } })];
+  const dnacopy = await peer("steps.R", "dnacopy", probes);
+  add("pls, 500,000 probes", pls.Segmenting, "DNAcopy", dnacopy);
+  add("the same", pls.Segmenting, "CNVkit, haar", await peer("cnvkit_haar.py", probes));
+  add("cbs, the same probes", cbs.Segmenting, "DNAcopy", dnacopy);
+  const normalising = (await stagesOf([slide]))["Normalising slides"];
+  add("seg+2dLoess, one slide", normalising, "one loess in R", await peer("steps.R", "loess", slide));
+  const moderated = (await stagesOf(cohort, { settings: { method: "chromowave" } })).Segmenting;
+  add("moderated scores of 100 samples", moderated, "limma", await peer("steps.R", "limma", cohort[0]));
+  const steps = await stagesOf(cohort, { everything: true });
+  add("patterns of 100 samples", steps["Extracting patterns"], "svd in R", await peer("steps.R", "svd", cohort[0]));
+  await onCommandLine(cohort);
+  const tests =
+    readFileSync(join(inputs.folder, "out", "survival.tsv"), "utf8")
+      .trim()
+      .split("\n").length - 1;
+  const survival = await peer("steps.R", "survival", cohort[1], String(tests));
+  add(`${tests} Cox and log-rank tests`, steps["Testing associations"], "survival in R", survival);
   table("Single steps in Chromium on one core", ["step", "s", "peer", "s", "x"], rows);
 }
 
@@ -132,8 +175,11 @@ async function workers() {
   const rows = [];
   for (const samples of [100, 1000]) {
     const files = [inputs.expression(dataFolder, samples)];
-    const [one, two] = [await inBrowser(files, { cores: 1 }), await inBrowser(files, { cores: 2 })];
-    rows.push([String(samples), one.total, two.total, one.total / two.total]);
+    const run = (cores) => medianOfThree(() => inBrowser(files, { cores }));
+    const [one, two] = [await run(1), await run(2)];
+    const add = (name, seconds) => rows.push([name, seconds(one), seconds(two), seconds(one) / seconds(two)]);
+    add(String(samples), (run) => run.total);
+    for (const stage of Object.keys(one.stages)) add(`of that, ${stage}`, (run) => run.stages[stage]);
   }
   // Two cores that share one physical core give less than twice the work, whatever the program.
   const probe = (out) =>
@@ -160,15 +206,15 @@ async function workers() {
 const parts = {
   main: mainJob,
   expression: () =>
-    scaling("Samples of expression", [10, 100, 1000], (size) => [
-      inputs.expression(dataFolder, size),
-      inputs.sheet(size),
-    ]),
-  probes: () => scaling("Probes in one sample", [20_000, 200_000, 2_000_000], (size) => [inputs.probes(size)]),
+    scaling("Samples of expression", SAMPLES, (size) => [inputs.expression(dataFolder, size), inputs.sheet(size)]),
+  probes: () => scaling("Probes in one sample", PROBES, (size) => [inputs.probes(size)]),
   segments: () =>
     scaling("Segmented samples", [100, 1000, 10_000], (size) => [inputs.segments(size), inputs.sheet(size)], {
       genome: "hg19",
     }),
+  spots: () => scaling("Spots on one slide", [2500, 25_000, 250_000], (size) => [inputs.spots(size)]),
+  readers,
+  methods,
   steps: singleSteps,
   recurrence,
   workers,

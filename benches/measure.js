@@ -1,13 +1,16 @@
 // Times one job, stage by stage, on the command line and in Chromium. Times are seconds; memory is MB, and Linux only.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { commandLine } from "../scripts/shell.js";
 import { drawn, launch, open, saved, savedFromMenu, settled } from "../tests/browser/support.js";
 import { folder } from "./inputs.js";
+
+/** How long a person takes to choose their files. The page rehearses meanwhile. */
+const CHOOSING_SECONDS = 4;
 
 export const now = () => performance.now() / 1000;
 
@@ -78,9 +81,14 @@ function instrument(settings) {
       this.addEventListener("message", ({ data }) => marks.push([data.stage, performance.now() / 1000]));
     postMessage.call(this, message, ...rest);
   };
-  addEventListener("change", () => (globalThis.dropped = performance.now()), { capture: true });
-  const note = () => (globalThis.finished = document.body?.dataset.state === "done" && performance.now());
-  new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ["data-state"] });
+  // Polling for the end would have the browser draw frames, which takes a core from the workers.
+  const time = () => {
+    const [start, { promise, resolve }] = [performance.now(), Promise.withResolvers()];
+    const end = () => document.body.dataset.state !== "working" && resolve((performance.now() - start) / 1000);
+    new MutationObserver(end).observe(document.body, { attributeFilter: ["data-state"] });
+    globalThis.elapsed = promise;
+  };
+  addEventListener("change", time, { capture: true });
 }
 
 /** Runs in the page: the median milliseconds from an event to the next heat map on the canvas. */
@@ -110,39 +118,59 @@ async function redrawTimes() {
   };
 }
 
-/** From choosing the files to the first picture, in a new browser. `everything` goes on to redraws, exports and a project. */
-export async function inBrowser(files, { settings = {}, cores = availableParallelism(), everything = false } = {}) {
+/** The seconds from a change of files or parameters to the picture. */
+async function toPicture(page, change) {
+  await change();
+  const seconds = await page.evaluate(() => elapsed);
+  await settled(page);
+  return seconds;
+}
+
+const takeStages = async (page) => durations(await page.evaluate(() => marks.splice(0)));
+
+/** Times redraws, exports and a project. Opening that replaces the workers, so the memory is read before. */
+async function exercise(page) {
+  const times = (await page.isVisible("[name=sort]")) ? await page.evaluate(redrawTimes) : {};
+  const timed = async (name, act) => {
+    const start = now();
+    const outcome = await act();
+    times[name] = now() - start;
+    return outcome;
+  };
+  await timed("Download results", () => saved(page, page.locator("#download")));
+  const [memory, stages] = [browserMemory(), await takeStages(page)];
+  const project = join(folder, "project.karyolens");
+  writeFileSync(project, await timed("Save project", () => savedFromMenu(page, "Project")));
+  await page.click("#new-case");
+  await drawn(page);
+  times["Open project"] = await toPicture(page, () => page.setInputFiles("input[type=file]", project));
+  return { memory, stages: { ...stages, ...times } };
+}
+
+/**
+ * From choosing the files to the first picture, in a new browser and `pause` seconds after the page is ready.
+ * `everything` goes on to redraws, exports and a project; `methods` are then tried one after another.
+ */
+export async function inBrowser(files, options = {}) {
+  const { settings = {}, cores = availableParallelism(), pause = CHOOSING_SECONDS, everything, methods = [] } = options;
   const browser = await launch();
   try {
     const page = await open(browser, { cores, prepare: { content: `(${instrument})(${JSON.stringify(settings)})` } });
     const ready = await (
       await page.waitForFunction(() => document.querySelector("#demos button") && performance.now() / 1000)
     ).jsonValue();
-    await page.waitForTimeout(500);
-    const idleMemory = browserMemory();
-    const toPicture = async (files) => {
-      await page.setInputFiles("input[type=file]", files);
-      await settled(page);
-      return page.evaluate(() => (finished - dropped) / 1000);
-    };
-    const [total, extra] = [await toPicture(files), {}];
+    const input = await page.$("input[type=file]");
+    await page.waitForTimeout(1000 * pause);
+    const idleMemory = pause > 0 ? browserMemory() : undefined;
+    const total = await toPicture(page, () => input.setInputFiles(files));
     const drawnMemory = browserMemory();
-    const timed = async (name, act) => {
-      const start = now();
-      const outcome = await act();
-      extra[name] = now() - start;
-      return outcome;
-    };
-    if (everything && (await page.isVisible("[name=sort]"))) Object.assign(extra, await page.evaluate(redrawTimes));
-    if (everything) await timed("Download results", () => saved(page, page.locator("#download")));
-    const [memory, stages] = [Math.max(drawnMemory, browserMemory()), durations(await page.evaluate(() => marks))];
-    if (everything) {
-      const buffer = await timed("Save project", () => savedFromMenu(page, "Project"));
-      await page.click("#new-case");
-      await drawn(page);
-      if (buffer.length < 50e6) extra["Open project"] = await toPicture({ name: "project", mimeType: "", buffer });
+    const { memory, stages } = everything ? await exercise(page) : { memory: 0, stages: await takeStages(page) };
+    const byMethod = {};
+    for (const method of methods) {
+      await toPicture(page, () => page.selectOption("[name=method]", method));
+      byMethod[method] = await takeStages(page);
     }
-    return { ready, total, memory, idleMemory, drawnMemory, stages: { ...stages, ...extra } };
+    return { ready, total, memory: Math.max(memory, drawnMemory), idleMemory, drawnMemory, stages, byMethod };
   } finally {
     await browser.close();
   }
