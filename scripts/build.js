@@ -48,14 +48,14 @@ if (!process.argv.includes("--page-only")) {
     "cargo",
     "rustc",
     "--locked",
-    "--release",
+    "--profile=page",
     "--lib",
     "--crate-type",
     "cdylib",
     "--target",
     "wasm32-unknown-unknown",
   );
-  const module = join(root, "target", "wasm32-unknown-unknown", "release", "karyolens.wasm");
+  const module = join(root, "target", "wasm32-unknown-unknown", "page", "karyolens.wasm");
   run(
     "wasm-bindgen",
     module,
