@@ -27,16 +27,14 @@ export class Viewer {
   /** Builds the view anew, and resolves once it is drawn. */
   readonly refresh = coalesced(async () => {
     this.generation++;
-    const { screen, selection, flagsShown } = this;
-    // The worker builds the view while the page redraws what surrounds it.
-    const built = screen ? this.session.engine.ask({ type: "view", screen, selection }) : { blocks: [] };
+    const { screen, selection } = this;
     part("view").ariaBusy = "true";
-    this.onChange();
-    const { blocks } = await built;
+    const { blocks } = screen ? await this.session.engine.ask({ type: "view", screen, selection }) : { blocks: [] };
     this.generationShown = this.generation;
     this.flagsShown = blocks.flatMap((block) => (block.type === "parameters" ? block.flags : []));
-    if (this.flagsShown.join() !== flagsShown.join()) this.onChange();
     await this.show(screen, blocks);
+    // The surroundings come last, since painting them would hold up the figures.
+    this.onChange();
     part("view").ariaBusy = String(screen !== this.screen || selection !== this.selection);
   });
 
@@ -71,13 +69,15 @@ export class Viewer {
   open(screen: string): Promise<void> {
     if ((screen === LESSON) !== (this.screen === LESSON)) this.window = null;
     this.screen = screen;
+    this.onChange();
     return this.refresh();
   }
 
   pick(key: string, value: string): Promise<void> {
     this.selection = { ...this.selection, [key]: value };
-    if (key === LESSON) this.window = null;
-    return this.refresh();
+    if (key !== LESSON) return this.refresh();
+    this.window = null;
+    return this.open(LESSON);
   }
 
   async zoom(window: Window): Promise<void> {

@@ -17,6 +17,7 @@ pub type Worker = Box<dyn Fn(Vec<u8>) -> Pin<Box<dyn Future<Output = Vec<u8>>>>>
 /// Small enough to balance the load and bound the memory in flight; large enough to hide the cost of a message.
 const BATCHES_PER_WORKER: usize = 6;
 const LARGEST_BATCH: usize = 32;
+const BATCH_BYTES: usize = 500_000;
 /// With a second batch queued, a worker never waits for the next one.
 const BATCHES_IN_FLIGHT: usize = 2;
 
@@ -70,19 +71,20 @@ where
     let outputs = RefCell::new((0..count).map(|_| None).collect::<Vec<Option<Output>>>());
     let feed = async |worker: usize| {
         while next.get() < count {
-            let batch = next.get()..count.min(next.get() + size);
-            next.set(batch.end);
+            let (first, mut items) = (next.get(), Vec::new());
+            while next.get() < count.min(first + size) && items.len() < BATCH_BYTES {
+                items = put(items, &item(next.replace(next.get() + 1)));
+            }
+            let batch = first..next.get();
             let header = Header {
                 runner: run_batch::<Shared, Item, Output> as Runner as usize,
                 work: work as usize,
                 items: batch.len(),
                 brings_shared: !is_briefed[worker].replace(true),
             };
-            let mut request = put(Vec::new(), &header);
-            if header.brings_shared {
-                request.extend_from_slice(&shared);
-            }
-            let request = batch.clone().fold(request, |bytes, index| put(bytes, &item(index)));
+            let briefing = if header.brings_shared { &shared[..] } else { &[] };
+            let request = [&put(Vec::new(), &header), briefing, &items].concat();
+            drop(items);
             let reply = pool.workers[worker](request).await;
             let mut reply = reply.as_slice();
             outputs.borrow_mut()[batch].fill_with(|| Some(take(&mut reply)));

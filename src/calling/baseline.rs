@@ -17,7 +17,9 @@ const FEWEST_CHROMOSOMES: usize = 4;
 const RIVAL_SHARE: f64 = 0.7;
 /// So could one whose merit is this close.
 const RIVAL_MERIT: f64 = 0.5;
-/// So could one that has this share and draws the average copy number this far towards itself: in a doubled genome,
+/// Of two levels of like merit, one that is this many times commoner wins: a rare one near the average is often subclonal.
+const FAR_COMMONER: f64 = 3.0;
+/// Another could be neutral if it has this share and draws the average copy number this far towards itself: in a doubled genome,
 /// that is a third of a copy.
 const LOPSIDED_SHARE: f64 = 0.15;
 const LOPSIDED: f64 = 1.0 / 12.0;
@@ -116,7 +118,8 @@ fn neutral_and_rival(modes: &[Mode]) -> (Mode, Option<Mode>) {
     let below: f64 = modes.iter().filter(|mode| mode.level < rival.level).map(|mode| mode.share).sum();
     let is_hyperdiploid = TRISOMY.contains(&(best.level - rival.level)) && below < NEXT_TO_NOTHING;
     let is_halved = HALVING.contains(&(rival.level - best.level)) && rival.share >= RIVAL_SHARE * best.share;
-    if is_hyperdiploid || is_halved { (rival, Some(best)) } else { (best, Some(rival)) }
+    let is_far_commoner = rival.share > FAR_COMMONER * best.share && merit(&rival) > merit(&best) - RIVAL_MERIT;
+    if is_hyperdiploid || is_halved || is_far_commoner { (rival, Some(best)) } else { (best, Some(rival)) }
 }
 
 /// The peaks of the density of autosomal levels, by length, the one with the largest share first.

@@ -115,7 +115,11 @@ impl Genome {
 
     /// One chromosome's span.
     pub fn span(&self, chromosome: Chromosome) -> Option<Span> {
-        self.spans.binary_search_by_key(&chromosome, |span| span.locus.chromosome).ok().map(|index| self.spans[index])
+        // Figures ask for every segment, and a chromosome's number nearly always tells its place.
+        let guess = if let Chromosome::Numbered(number) = chromosome { usize::from(number).wrapping_sub(1) } else { 0 };
+        let search =
+            || self.spans.get(self.spans.binary_search_by_key(&chromosome, |span| span.locus.chromosome).ok()?);
+        self.spans.get(guess).filter(|span| span.locus.chromosome == chromosome).or_else(search).copied()
     }
 
     /// The ends of a locus on the genome-wide axis; NaN for a chromosome that is not in this genome.

@@ -126,8 +126,12 @@ impl Analysis {
         let mut notes = self.inputs.notes.clone();
         notes.extend(self.expression.iter().flat_map(|expression| expression.notes.clone()));
         notes.extend(self.slides.iter().flat_map(|slides| slides.notes.clone()));
-        for cohort in &self.cohorts {
-            notes.extend(cohort.estimates.notes.iter().chain(&cohort.notes).cloned());
+        for (cohort, assay) in self.cohorts.iter().zip(["RNA", "DNA"]) {
+            let of_assay = |note: &Note| match self.cohorts.len() {
+                1 => note.clone(),
+                _ => Note { topic: format!("{} ({assay})", note.topic), ..note.clone() },
+            };
+            notes.extend(cohort.estimates.notes.iter().chain(&cohort.notes).map(of_assay));
             let failures = cohort.estimates.failures.iter();
             notes.extend(
                 failures.map(|failure| Note::warning("Not analysed", format!("{}: {}", failure.name, failure.reason))),

@@ -1,9 +1,12 @@
+use std::slice::Iter;
+
 use itertools::Itertools;
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
 use super::{Axis, Figure, Ink, Mark, Panel, Raster, Viewport};
 use crate::genome::{Band, Genome, Locus, Span};
+use crate::model::{Sample, Segment, Verdict};
 
 /// The visible stretch of the genome. Panels made from one of these line up, and zoom together in the page.
 #[derive(Clone, Copy)]
@@ -81,9 +84,14 @@ impl<'a> GenomeAxis<'a> {
 
     /// The columns that a locus touches: at least one, if it is visible.
     pub fn columns_of(&self, locus: Locus) -> std::ops::Range<usize> {
-        let (start, end) = self.genome.extent(locus);
-        let column = |position: f64| (position - self.window.0) / self.bases_per_column();
-        (column(start) as usize).min(self.columns)..(column(end).ceil() as usize).min(self.columns)
+        let (start, end) = self.reach_of(locus);
+        (start as usize).min(self.columns)..(end.ceil() as usize).min(self.columns)
+    }
+
+    /// The ends of a locus, in columns from the left edge.
+    pub fn reach_of(&self, locus: Locus) -> (f64, f64) {
+        let ((start, end), width) = (self.genome.extent(locus), self.bases_per_column());
+        ((start - self.window.0) / width, (end - self.window.0) / width)
     }
 
     /// The visible part of each chromosome.
@@ -94,6 +102,23 @@ impl<'a> GenomeAxis<'a> {
             let end = (to - span.offset as f64).min(span.locus.end.into());
             (start <= end).then(|| Locus::new(span.locus.chromosome, start as u32, end as u32))
         })
+    }
+
+    /// The visible ones of some items in genome order that do not overlap.
+    fn visible_of<'b, T>(&self, items: &'b [T], locus: impl Fn(&T) -> Locus) -> &'b [T] {
+        let extent = |item: &T| self.genome.extent(locus(item));
+        let items = &items[items.partition_point(|item| extent(item).1 <= self.window.0)..];
+        &items[..items.partition_point(|item| extent(item).0 < self.window.1)]
+    }
+
+    /// A sample's visible segments.
+    pub fn segments<'b>(&self, sample: &'b Sample) -> Iter<'b, Segment> {
+        self.visible_of(&sample.calls.segments, |segment| segment.locus).iter()
+    }
+
+    /// A sample's visible events.
+    pub fn events<'b>(&self, sample: &'b Sample) -> Iter<'b, Verdict> {
+        self.visible_of(&sample.calls.events, |event| event.locus).iter()
     }
 
     /// A rectangle over a locus, for [`Mark::Boxes`].

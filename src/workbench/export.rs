@@ -27,7 +27,11 @@ impl Workbench {
     pub(super) async fn export(&self, what: Export, selection: &Selection, pool: &Pool) -> Result<NamedBytes> {
         let named = |name: &str, bytes: Vec<u8>| Ok(NamedBytes { name: name.into(), bytes });
         match what {
-            Export::Results => zipped("karyolens-results.zip", &self.analysis()?.result_files(pool).await?.0),
+            Export::Results => {
+                let (files, _) = self.analysis()?.result_files(pool).await?;
+                pool.begin("Writing");
+                zipped("karyolens-results.zip", &files)
+            }
             Export::Report => named("report.html", self.analysis()?.report(selection, pool).await?.into()),
             Export::CaseReport => {
                 let (name, html) = self.analysis()?.case_report(selection, pool).await?;

@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { demoFiles, drawn, drop, launch, open, openDemo, openTab, results, savedFromMenu, settled } from "./support.js";
+import {
+  demoFiles,
+  drawn,
+  drop,
+  launch,
+  open,
+  openDemo,
+  openTab,
+  records,
+  results,
+  savedFromMenu,
+  settled,
+} from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -42,6 +54,17 @@ test("a worker that dies is replaced, and files and parameters are kept", async 
   await page.getByRole("button", { name: "Run again" }).click();
   await settled(page);
   assert.match(await page.textContent("#headline"), /17 samples.*by tv/);
+});
+
+test("the rehearsal at start-up shows nothing, and leaves nothing in the results", async () => {
+  const page = await open(browser);
+  await page.waitForSelector("#demos button");
+  await page.waitForTimeout(3000);
+  assert.equal(await page.getAttribute("body", "data-state"), "idle");
+  assert.equal(await page.textContent("#stage"), "");
+  await drop(page, [["a.seg", segments("A")]]);
+  const samples = records((await results(page))["quality.tsv"]).map((row) => row.sample);
+  assert.deepEqual([samples, page.mishaps], [["A"], []]);
 });
 
 test("Cancel stops the work, which can be run again", async () => {

@@ -6,21 +6,25 @@ import type { BlockView, Info } from "./block";
 /** A row of menus, sliders and switches. */
 export class PickersView implements BlockView {
   readonly element = element("div", { className: "pickers" });
-  /** What the controls were built from. A slider's value is left out, since rebuilding it would end a drag. */
+  /** What the controls were built from. Values are left out, since rebuilding a slider would end its drag. */
   private shape = "";
 
   constructor(private readonly viewer: Viewer) {}
 
   update({ pickers, subject }: Info<"pickers">): void {
-    const shape = JSON.stringify([
-      subject,
-      pickers.map((each) => (each.kind.type === "slider" ? { ...each, value: "" } : each)),
-    ]);
+    const shape = JSON.stringify([subject, pickers.map((each) => ({ ...each, value: "" }))]);
     if (shape !== this.shape) refill(this.element, ...pickers.map((picker) => this.control(picker, subject)));
     this.shape = shape;
-    for (const slider of this.element.querySelectorAll<HTMLInputElement>("[type=range]:not(:focus)")) {
-      slider.value = pickers.find(({ key }) => key === slider.name)?.value ?? slider.value;
-      if (slider.nextElementSibling) slider.nextElementSibling.textContent = slider.value;
+    for (const control of this.element.querySelectorAll<HTMLInputElement | HTMLSelectElement>("input, select")) {
+      const value = pickers.find(({ key }) => key === control.name)?.value ?? control.value;
+      if (control instanceof HTMLSelectElement) {
+        control.value = value;
+      } else if (control.type === "checkbox") {
+        control.checked = value === "true";
+      } else if (control !== document.activeElement) {
+        control.value = value;
+        control.nextElementSibling?.replaceChildren(control.value);
+      }
     }
   }
 
@@ -48,8 +52,8 @@ export class PickersView implements BlockView {
     }
     const select = Object.assign(menu(kind.options, value, set), { name: key, ariaLabel: label });
     const step = (text: string, name: string, by: number): HTMLElement | false => {
-      const next = kind.options.at((select.selectedIndex + by) % kind.options.length)?.[0] ?? value;
-      return key === "sample" && kind.options.length > 1 && button(text, () => set(next), { name, ariaLabel: name });
+      const next = (): string => kind.options.at((select.selectedIndex + by) % kind.options.length)?.[0] ?? value;
+      return key === "sample" && kind.options.length > 1 && button(text, () => set(next()), { name, ariaLabel: name });
     };
     const controls = element(
       "span",

@@ -87,7 +87,7 @@ fn numbers(scene: Arc<Scene>, index: usize) -> Table {
 
 fn figure(scene: &Scene, sample: &Sample, overlay: Option<&Cohort>, viewport: &Viewport) -> Figure {
     let (cohort, axis) = (&*scene.cohort, GenomeAxis::new(scene.cohort.genome(), viewport));
-    let levels = axis.visible().flat_map(|locus| sample.segments_in(locus)).map(|segment| f64::from(segment.log2));
+    let levels = axis.segments(sample).map(|segment| f64::from(segment.log2));
     let (bottom, top) =
         levels.fold(LEAST_RANGE, |(bottom, top), level| (bottom.min(level - 0.3), top.max(level + 0.3)));
     let range = (bottom.max(GREATEST_RANGE.0), top.min(GREATEST_RANGE.1));
@@ -105,7 +105,7 @@ fn figure(scene: &Scene, sample: &Sample, overlay: Option<&Cohort>, viewport: &V
         panel.marks.extend(segment_lines(&axis, other, range, |_| OVERLAY_INK));
         legend.push((OVERLAY_INK, method(overlay)));
     }
-    let intervals = axis.visible().flat_map(|locus| sample.segments_in(locus)).map(|segment| {
+    let intervals = axis.segments(sample).map(|segment| {
         let reach = INTERVAL * segment.error;
         axis.corners(segment.locus, (segment.log2 - reach).into(), (segment.log2 + reach).into())
     });
@@ -141,7 +141,7 @@ fn segment_lines(axis: &GenomeAxis, sample: &Sample, range: (f64, f64), ink: imp
         let lack = (NARROWEST_SEGMENT * (axis.window.1 - axis.window.0) - (end - start)).max(0.0) / 2.0;
         Mark::boxes([[start - lack, bottom, end + lack, top]], ink(segment))
     };
-    axis.visible().flat_map(|locus| sample.segments_in(locus)).map(line).collect()
+    axis.segments(sample).map(line).collect()
 }
 
 fn with_probes(panel: Panel, axis: &GenomeAxis, cohort: &Cohort, sample: &Sample, viewport: &Viewport) -> Panel {

@@ -2,30 +2,30 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
-use super::{Arrangement, Scene, ratio_row};
+use super::{Arrangement, Scene};
 use crate::model::{Cohort, Sample};
 use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Viewport};
 use crate::present::{Hint, Plot, Table};
 use crate::row;
 
-/// The mean log2 ratio in each column, over the samples that are good enough to call.
+/// The mean log2 ratio in each column, over its bases and the samples that are good enough to call.
 pub fn mean_row<'a>(axis: &GenomeAxis, samples: impl Iterator<Item = &'a Sample>) -> Vec<f64> {
-    let [mut row, mut sums, mut counts] = [(); 3].map(|()| vec![0.0f32; axis.columns]);
-    for sample in samples.filter(|sample| !sample.calls.quality.is_too_poor) {
-        ratio_row(axis, sample, &mut row);
-        for ((sum, count), value) in sums.iter_mut().zip(&mut counts).zip(&row) {
-            *sum += if value.is_nan() { 0.0 } else { *value };
-            *count += if value.is_nan() { 0.0 } else { 1.0 };
+    let (mut sums, mut weights) = (vec![0.0; axis.columns], vec![0.0; axis.columns]);
+    let segments = samples.filter(|sample| !sample.calls.quality.is_too_poor).flat_map(|sample| axis.segments(sample));
+    for segment in segments {
+        let (start, end) = axis.reach_of(segment.locus);
+        for column in axis.columns_of(segment.locus) {
+            let (left, right) = (column as f64, (column + 1) as f64);
+            let covered = end.clamp(left, right) - start.clamp(left, right);
+            sums[column] += covered * f64::from(segment.log2);
+            weights[column] += covered;
         }
     }
     // A mean over the few samples whose segments span a gap would jump.
-    let most = counts.iter().copied().fold(0.0, f32::max);
-    sums.iter()
-        .zip(counts)
-        .map(|(sum, count)| if count > most / 4.0 { f64::from(sum / count) } else { f64::NAN })
-        .collect()
+    let most = weights.iter().copied().fold(0.0, f64::max);
+    izip!(sums, weights).map(|(sum, weight)| if weight > most / 4.0 { sum / weight } else { f64::NAN }).collect()
 }
 
 fn means(axis: &GenomeAxis, cohort: &Cohort, arrangement: &Arrangement) -> Vec<Vec<f64>> {
@@ -69,4 +69,25 @@ pub fn plot(scene: &Arc<Scene>, arrangement: &Arc<Arrangement>) -> Plot {
     let caption = "The mean of the samples' segments in each class. It brings out what a class shares.";
     Plot::new("class_averages", "Average profiles", caption, numbers, figure)
         .hinted(move |pointer| Some(Hint::of_ideogram(&genome, genome.locate(pointer.x)?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::genome::{Build, Chromosome, Genome, Locus};
+    use crate::model::{Calls, Segment};
+
+    #[test]
+    fn a_tiny_deletion_counts_by_its_length() {
+        let segment = |start, end, log2| Segment {
+            locus: Locus::new(Chromosome::Numbered(1), start, end),
+            probes: 9,
+            log2,
+            error: 0.1,
+        };
+        let segments = vec![segment(1, 100, 0.5), segment(101, 110, -4.5), segment(111, 2000, 0.5)];
+        let sample = Sample { estimate: Arc::default(), calls: Calls { segments, ..Calls::default() } };
+        let axis = GenomeAxis { genome: &Genome::of(Build::Hg38), window: (0.0, 2000.0), columns: 2 };
+        approx::assert_abs_diff_eq!(mean_row(&axis, [&sample].into_iter())[..], [0.45, 0.5][..], epsilon = 1e-9);
+    }
 }

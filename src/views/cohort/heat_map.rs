@@ -16,6 +16,8 @@ const GREATEST_HEIGHT: f64 = 480.0;
 /// Rows at least this high carry their sample's name.
 const NAMED_ROW_HEIGHT: f64 = 12.0;
 const TRACK_WIDTH: f64 = 11.0;
+/// Other programs' segments hold hundreds of tiny germline variants. Below this share of a column, they wait for a zoom.
+const LEAST_COLUMN_SHARE: f64 = 0.03;
 const FREQUENCY_PANEL: usize = 0;
 const SAMPLE_PANEL: usize = 1;
 
@@ -38,9 +40,13 @@ pub fn plot(scene: &Arc<Scene>, arrangement: &Arc<Arrangement>, tracks: Vec<Samp
 }
 
 /// A sample's log2 ratio in each column. Where segments share a column the most extreme wins, so focal events show.
-pub fn ratio_row(axis: &GenomeAxis, sample: &Sample, row: &mut [f32]) {
+fn ratio_row(axis: &GenomeAxis, sample: &Sample, row: &mut [f32]) {
     row.fill(f32::NAN);
-    for segment in axis.visible().flat_map(|locus| sample.segments_in(locus)) {
+    let shortest = if sample.estimate.profile.is_some() { 0.0 } else { LEAST_COLUMN_SHARE * axis.bases_per_column() };
+    // The length of a single probe tells nothing of its segment.
+    for segment in
+        axis.segments(sample).filter(|segment| segment.probes == 1 || segment.locus.length() as f64 >= shortest)
+    {
         if let Some((first, rest)) = row[axis.columns_of(segment.locus)].split_first_mut() {
             rest.fill(segment.log2);
             if first.is_nan() || segment.log2.abs() > first.abs() {
@@ -94,9 +100,8 @@ pub fn call_raster(axis: &GenomeAxis, cohort: &Cohort, samples: &[&Sample]) -> R
     let (mut cells, masked) =
         (vec![Call::NotAssessed as u8; samples.len() * axis.columns], masked_columns(axis, cohort));
     for (sample, row) in samples.iter().zip(cells.chunks_mut(axis.columns)) {
-        let assessed =
-            axis.visible().flat_map(|locus| sample.segments_in(locus)).map(|segment| (segment.locus, Call::Neutral));
-        let events = axis.visible().flat_map(|locus| sample.events_in(locus)).map(|event| (event.locus, event.call));
+        let assessed = axis.segments(sample).map(|segment| (segment.locus, Call::Neutral));
+        let events = axis.events(sample).map(|event| (event.locus, event.call));
         assessed.chain(events).for_each(|(locus, call)| row[axis.columns_of(locus)].fill(call as u8));
         masked.iter().for_each(|&column| row[column] = Call::NotAssessed as u8);
     }
@@ -169,14 +174,12 @@ impl HeatMap {
     }
 
     fn frequencies(&self, axis: &GenomeAxis) -> Panel {
-        let cases = self.cases().count();
+        let cases = self.cases().collect_vec();
         let bars = |sign: i8| {
             let mut changes = vec![0i32; axis.columns + 1];
-            for sample in self.cases() {
+            for sample in &cases {
                 let mut counted_to = 0;
-                for event in
-                    axis.visible().flat_map(|locus| sample.events_in(locus)).filter(|event| event.call.sign() == sign)
-                {
+                for event in axis.events(sample).filter(|event| event.call.sign() == sign) {
                     let columns = axis.columns_of(event.locus);
                     changes[columns.start.max(counted_to)] += 1;
                     counted_to = columns.end.max(counted_to);
@@ -187,12 +190,12 @@ impl HeatMap {
                 *count += change;
                 Some(*count)
             });
-            let shares = counts.map(|count| f64::from(sign) * 100.0 * f64::from(count) / cases as f64);
+            let shares = counts.map(|count| f64::from(sign) * 100.0 * f64::from(count) / cases.len() as f64);
             axis.bars(shares, Ink::of_sign(sign))
         };
         let ticks = [-100, -50, 0, 50, 100].map(|share: i32| (f64::from(share), format!("{}%", share.abs())));
         let guides = [-50.0, 0.0, 50.0].map(|share| axis.level(share, Ink::Grid));
-        let y = Axis::new(format!("of {}", counted(cases, "case")), -100.0, 100.0).labelled(ticks);
+        let y = Axis::new(format!("of {}", counted(cases.len(), "case")), -100.0, 100.0).labelled(ticks);
         axis.panel(y).with(guides).with([bars(1), bars(-1)]).keyed([(Ink::Gain, "gain"), (Ink::Loss, "loss")])
     }
 

@@ -10,7 +10,7 @@ mod tracks;
 use std::sync::Arc;
 
 pub use averages::mean_row;
-pub use heat_map::{call_raster, colour_bar, ratio_raster, ratio_row};
+pub use heat_map::{call_raster, colour_bar, ratio_raster};
 pub use order::Arrangement;
 pub use scene::{Scene, call_name};
 pub use tables::{INTERVAL, segments, tables};

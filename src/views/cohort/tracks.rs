@@ -16,6 +16,8 @@ pub struct SampleTrack {
     /// The picked property.
     pub property: String,
     scale: Scale,
+    /// Neighbouring strips start at different colours.
+    first_colour: usize,
 }
 
 enum Scale {
@@ -42,11 +44,14 @@ pub fn picked(cohort: &Cohort, selection: &Selection) -> (Vec<SampleTrack>, Vec<
         menu("second-track", "Second track", 0),
     ];
     let chosen = menus.iter().filter_map(|menu| properties.iter().find(|(value, _)| *value == menu.value));
-    (chosen.map(|(property, label)| SampleTrack::new(cohort, property, label)).collect(), menus)
+    let track = |(index, (property, label)): (usize, &(String, String))| {
+        SampleTrack::new(cohort, property, label, index * MOST_COLOURS / 2)
+    };
+    (chosen.enumerate().map(track).collect(), menus)
 }
 
 impl SampleTrack {
-    fn new(cohort: &Cohort, property: &str, label: &str) -> Self {
+    fn new(cohort: &Cohort, property: &str, label: &str, first_colour: usize) -> Self {
         let cells = cohort.samples.iter().map(|sample| order::property(cohort, sample, property));
         let levels: Vec<&str> = cells.filter(|cell| !cell.is_empty()).sorted().dedup().collect();
         let is_numeric = order::column_of(property).is_some_and(|column| cohort.sheet.is_numeric(column));
@@ -54,7 +59,11 @@ impl SampleTrack {
             Some((least, most)) if is_numeric && levels.len() > 4 => Scale::Numbers(least, most),
             _ => Scale::Levels(levels.into_iter().map(Into::into).collect()),
         };
-        Self { label: label.into(), property: property.into(), scale }
+        Self { label: label.into(), property: property.into(), scale, first_colour }
+    }
+
+    fn ink(&self, level: usize) -> Ink {
+        Ink::series((self.first_colour + level) % MOST_COLOURS)
     }
 
     /// One cell for each sample.
@@ -68,7 +77,7 @@ impl SampleTrack {
                 let colour = |cell| {
                     levels.iter().position(|level| level == cell).map_or(MOST_COLOURS, |level| level % MOST_COLOURS)
                 };
-                let palette = (0..MOST_COLOURS).map(Ink::series).chain([Ink::Missing]).collect();
+                let palette = (0..MOST_COLOURS).map(|level| self.ink(level)).chain([Ink::Missing]).collect();
                 Raster { columns: 1, cells: cells.map(|cell| colour(cell) as u8).collect(), palette }
             }
         }
@@ -84,7 +93,7 @@ impl SampleTrack {
                 .iter()
                 .take(MOST_COLOURS)
                 .enumerate()
-                .map(|(index, level)| (Ink::series(index), level.clone()))
+                .map(|(index, level)| (self.ink(index), level.clone()))
                 .collect(),
         }
     }
