@@ -14,6 +14,7 @@ use crate::model::{ExpressionMatrix, RowAnnotation};
 
 /// Below this share, the rows that were placed are chance matches among ids of an unknown kind.
 const LEAST_SHARE_PLACED: f64 = 0.05;
+const POSITIONS: &str = "a table of their positions (BED, GTF, or columns of id, chromosome, start and end)";
 
 /// One gene, with the rows that measure it.
 #[derive(Debug)]
@@ -51,6 +52,11 @@ pub fn place(matrix: &ExpressionMatrix, annotation: &RowAnnotation, build: Optio
     let catalogue = species.catalogue();
     let given = given_positions(matrix, annotation, species, &identities);
     let has_given = given.iter().any(Option::is_some);
+    if !has_given && is_rat(matrix) {
+        return Err(Problem::refusal(format!(
+            "The rows are rat genes, which share the mouse's symbols but lie on other chromosomes. Add {POSITIONS}."
+        )));
+    }
     let build = build.unwrap_or(if has_given { Build::Other } else { species.builds()[0] });
     let is_built_in = !has_given || chromosomes_agree(species, &identities, &given);
     if !is_built_in {
@@ -111,6 +117,12 @@ fn given_positions(
         })
     };
     identities.iter().enumerate().map(position).collect()
+}
+
+/// Only the rat calls its histocompatibility genes RT1.
+fn is_rat(matrix: &ExpressionMatrix) -> bool {
+    let is_rt1 = |id: &&String| id.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("RT1-"));
+    matrix.id_columns.iter().flatten().filter(is_rt1).count() >= 2
 }
 
 /// Dogs and rats share our symbols, but not the chromosomes that the genes lie on.
@@ -189,7 +201,6 @@ fn repairs(ids: &[String], identities: &[Identity]) -> Vec<Note> {
 
 /// Says why nothing could be placed, and what to bring.
 fn unplaced(matrix: &ExpressionMatrix, species: Species, build: Build, identities: &[Identity]) -> Problem {
-    const POSITIONS: &str = "a table of their positions (BED, GTF, or columns of id, chromosome, start and end)";
     let known = identities.iter().filter_map(|identity| identity.gene()).count();
     if known as f64 > 2.0 * LEAST_SHARE_PLACED * identities.len() as f64 {
         let (name, builds) = (species_name(species), species.builds());
@@ -274,6 +285,13 @@ mod tests {
         assert!(message.contains("GPL10558") && message.contains("Download full table"), "{message}");
         let table = RowAnnotation { genes: [("ILMN_1779356".into(), "TP53".into())].into(), ..Default::default() };
         assert_eq!(place(&probes, &table, None).unwrap().genes[0].name, "TP53");
+    }
+
+    #[test]
+    fn rat_genes_are_not_put_on_mouse_chromosomes() {
+        let rat = matrix(&["Egfr", "Myc", "RT1-A1", "RT1-Ba"]);
+        assert!(place(&rat, &Default::default(), None).unwrap_err().message.contains("rat genes"));
+        assert_eq!(place(&rat, &positions(&[("Egfr", 14), ("Myc", 7)]), None).unwrap().genes.len(), 2);
     }
 
     #[test]
