@@ -14,7 +14,6 @@ use crate::base::parameters::Parameter;
 use crate::model::Probes;
 use crate::stats::{mad, median, quantile};
 use criterion::Criterion;
-pub(super) use smoothing::MOST_PROBES;
 
 /// Smoothed values are rounded to this before they are compared.
 const ROUNDING: f32 = 0.05;
@@ -30,6 +29,10 @@ crate::parameters! {
     }
 }
 
+/// The cost is quadratic, so longer chromosomes are averaged into this many bins at most.
+pub(super) const MOST_PROBES: usize = 2000;
+/// Labels only score a slide, for which fewer bins will do.
+const MOST_LABELLED: usize = 400;
 /// The price of one more level within a chromosome, and within the genome.
 const CHROMOSOME_LEVEL_PENALTY: f64 = 8.0;
 const GENOME_LEVEL_PENALTY: f64 = 40.0;
@@ -107,8 +110,13 @@ fn without_outliers(values: &[f64], is_lone: &[bool], regions: &[Range<usize>]) 
 impl Glad {
     /// Segments one chromosome.
     pub(super) fn segment(&self, values: &[f64]) -> Fit {
+        self.segment_in_bins(values, MOST_PROBES)
+    }
+
+    fn segment_in_bins(&self, values: &[f64], most_bins: usize) -> Fit {
         let count = values.len();
-        let mut steps = smoothing::smooth(values).iter().map(|level| (level / ROUNDING).round() as i32).collect_vec();
+        let mut steps =
+            smoothing::smooth(values, most_bins).iter().map(|level| (level / ROUNDING).round() as i32).collect_vec();
         let is_lone = level_lone_probes(&mut steps);
         let proposed = stretches((0..count).filter(|&probe| probe == 0 || steps[probe] != steps[probe - 1]), count);
         let kept = without_outliers(values, &is_lone, &proposed);
@@ -125,7 +133,7 @@ impl Glad {
     /// Segments one sample of log2 ratios and labels its regions. The level whose median is nearest zero is normal.
     pub fn label(&self, probes: &Probes, values: &[f32]) -> Labelled {
         let measured = Measured::new(&Chromosomes::of(probes), values);
-        let fit = measured.each_chromosome(|values| self.segment(values));
+        let fit = measured.each_chromosome(|values| self.segment_in_bins(values, MOST_LABELLED));
         let mut kept = measured.values.clone();
         fit.outliers.iter().for_each(|&probe| kept[probe as usize] = f64::NAN);
 

@@ -5,8 +5,6 @@ use wide::f32x4;
 use super::noise;
 use crate::stats::mean;
 
-/// The cost is quadratic, so longer chromosomes are averaged into this many bins at most.
-pub const MOST_PROBES: usize = 2000;
 const GROWTH: f64 = 1.25;
 /// The last window, in chromosome lengths.
 const WIDEST: f64 = 10.0;
@@ -14,9 +12,9 @@ const WIDEST: f64 = 10.0;
 const TOLERANCE: f64 = 216.6;
 const LANES: usize = 4;
 
-/// The smoothed value at each probe of one chromosome.
-pub(super) fn smooth(values: &[f64]) -> Vec<f32> {
-    let bin = values.len().div_ceil(MOST_PROBES);
+/// The smoothed value at each probe of one chromosome, which is averaged into so many bins at most.
+pub(super) fn smooth(values: &[f64], most_bins: usize) -> Vec<f32> {
+    let bin = values.len().div_ceil(most_bins);
     let binned: Vec<f64> = values.chunks(bin).map(mean).collect();
     adapt(&binned).into_iter().flat_map(|level| std::iter::repeat_n(level, bin)).take(values.len()).collect()
 }
