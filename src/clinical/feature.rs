@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Grouping;
 use crate::genome::Locus;
-use crate::model::{Cohort, Sample};
+use crate::model::{Call, Cohort, Sample};
 use crate::patterns::grid::carries;
 use crate::patterns::{Pattern, Patterns};
 use crate::stats;
@@ -100,7 +100,12 @@ impl Feature {
             }
             Source::Region(locus, None) => each(&|case| case.log2_over(locus)),
             Source::Region(locus, Some(sign)) => {
-                each(&|case| number(carries(cohort.call_at(case, locus), case.log2_over(locus) as f32, sign)))
+                each(&|case| {
+                    let call = cohort.call_at(case, locus);
+                    // Only an uncertain call needs its level, which takes another search.
+                    let log2 = if call == Call::Uncertain { case.log2_over(locus) as f32 } else { f32::NAN };
+                    number(carries(call, log2, sign))
+                })
             }
         }
     }

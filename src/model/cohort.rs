@@ -100,10 +100,10 @@ impl Cohort {
         if self.estimates.masks.iter().any(|mask| mask.locus.holds(point)) {
             return Call::NotAssessed;
         }
-        match (sample.events_in(point), sample.segments_in(point)) {
-            ([event, ..], _) => event.call,
-            (_, []) => Call::NotAssessed,
-            _ => Call::Neutral,
+        match sample.events_in(point) {
+            [event, ..] => event.call,
+            [] if sample.segments_in(point).is_empty() => Call::NotAssessed,
+            [] => Call::Neutral,
         }
     }
 }

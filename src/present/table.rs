@@ -1,5 +1,5 @@
 use std::cmp::Ordering;
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::io;
 use std::rc::Rc;
 
@@ -60,30 +60,42 @@ impl Cell {
             (left, _) => left.map_or(Ordering::Greater, |_| Ordering::Less),
         }
     }
-}
 
-impl fmt::Display for Cell {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+    /// Appends its text. Large tables hold millions of numbers, for which `write!` would take most of the time.
+    fn append_to(&self, text: &mut String) {
         match self {
-            _ if self.is_missing() => formatter.write_str("NA"),
-            Self::Text(text) => formatter.write_str(text),
-            Self::Whole(number) => write!(formatter, "{number}"),
-            Self::Decimal(number, decimals) => write_decimal(formatter, *number, *decimals),
-            Self::Bases(length) => formatter.write_str(&words::bases(*length as f64)),
-            Self::Probability(number) => formatter.write_str(&words::probability(*number)),
+            _ if self.is_missing() => text.push_str("NA"),
+            Self::Text(own) => text.push_str(own),
+            Self::Whole(digit @ 0..=9) => text.push(char::from(b'0' + *digit as u8)),
+            Self::Whole(number) => text.push_str(itoa::Buffer::new().format(*number)),
+            Self::Decimal(number, decimals) => append_decimal(text, *number, *decimals),
+            Self::Bases(length) => text.push_str(&words::bases(*length as f64)),
+            Self::Probability(number) => text.push_str(&words::probability(*number)),
         }
     }
 }
 
+impl fmt::Display for Cell {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = String::new();
+        self.append_to(&mut text);
+        formatter.write_str(&text)
+    }
+}
+
 /// Through whole numbers, which is several times faster than exact rounding and never gives `-0.00`.
-fn write_decimal(formatter: &mut fmt::Formatter, number: f64, decimals: u8) -> fmt::Result {
+fn append_decimal(text: &mut String, number: f64, decimals: u8) {
     let (unit, width) = (10u64.saturating_pow(decimals.into()), usize::from(decimals));
     let scaled = (number * unit as f64).round();
-    if decimals == 0 || scaled.abs() > 1e15 {
-        return write!(formatter, "{number:.width$}");
+    if decimals == 0 || scaled.abs() > 1e15 || unit == u64::MAX {
+        return text.push_str(&format!("{number:.width$}"));
     }
-    let (sign, digits) = (if scaled < 0.0 { "-" } else { "" }, scaled.abs() as u64);
-    write!(formatter, "{sign}{}.{:0width$}", digits / unit, digits % unit)
+    let (digits, mut buffer) = (scaled.abs() as u64, itoa::Buffer::new());
+    text.extend((scaled < 0.0).then_some('-'));
+    text.push_str(buffer.format(digits / unit));
+    text.push('.');
+    // The leading 1 keeps the fraction's zeros.
+    text.push_str(&buffer.format(unit + digits % unit)[1..]);
 }
 
 /// One row of a table.
@@ -150,18 +162,21 @@ impl Table {
 
     /// Writes tab-separated text.
     pub fn write(&self, output: &mut dyn io::Write) -> io::Result<()> {
-        let mut writer = csv::WriterBuilder::new().delimiter(b'\t').flexible(true).from_writer(output);
-        let (mut text, mut outcome) = (String::new(), Ok(()));
+        // A row is written in one piece, which is quicker, only where the buffer has room to spare.
+        let mut writer =
+            csv::WriterBuilder::new().delimiter(b'\t').flexible(true).buffer_capacity(1 << 18).from_writer(output);
+        let (mut text, mut record, mut outcome) = (String::new(), csv::ByteRecord::new(), Ok(()));
         let mut write_cells = |cells: &[Cell]| {
+            record.clear();
             for cell in cells {
                 text.clear();
                 if matches!(cell, Cell::Text(text) if reads_as_formula(text)) {
                     text.push('\'');
                 }
-                write!(text, "{cell}").map_err(io::Error::other)?;
-                writer.write_field(&text)?;
+                cell.append_to(&mut text);
+                record.push_field(text.as_bytes());
             }
-            writer.write_record(None::<&[u8]>).map_err(io::Error::from)
+            writer.write_byte_record(&record).map_err(io::Error::from)
         };
         if !self.columns.is_empty() {
             write_cells(&self.columns.iter().map(Cell::from).collect::<Vec<_>>())?;
@@ -185,6 +200,15 @@ fn reads_as_formula(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+        #[test]
+        fn decimals_match_the_standard_format(steps in -99_999_999..99_999_999i64, decimals in 0..7u8) {
+            let (number, width) = (steps as f64 / 10u32.pow(decimals.into()) as f64, usize::from(decimals));
+            proptest::prop_assert_eq!(Cell::Decimal(number, decimals).to_string(), format!("{number:.width$}"));
+        }
+    }
 
     #[test]
     fn text_stays_text_and_numbers_stay_numbers() {
