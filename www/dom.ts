@@ -24,6 +24,11 @@ export function refill(parent: Element, ...children: Child[]): void {
   if (focused) parent.querySelector<HTMLElement>(`[name="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
+/** Sets an element's text, without having it painted again if that stays the same. */
+export function setText(parent: Element, text: string): void {
+  if (parent.textContent !== text) parent.textContent = text;
+}
+
 export function button(
   text: string,
   onclick: () => void,

@@ -1,5 +1,5 @@
 // The page's state, its one message, and the progress bar.
-import { button, element, fill, part } from "./dom";
+import { button, element, fill, part, setText } from "./dom";
 
 type State = "idle" | "working" | "done" | "question" | "error";
 
@@ -24,7 +24,7 @@ export function clearMessage(): void {
 
 export function showProgress(stage: string, done: number): void {
   const bar = part("progress").querySelector("progress");
-  if (part("stage").textContent !== `${stage}…`) part("stage").textContent = `${stage}…`;
+  setText(part("stage"), `${stage}…`);
   // A bar without a value is animated, which takes a good part of a core where the browser has no graphics card.
   bar?.setAttribute("value", String(done));
   progressTimer ??= window.setTimeout(() => part("progress").removeAttribute("hidden"), PROGRESS_DELAY_MS);

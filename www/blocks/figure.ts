@@ -1,4 +1,4 @@
-import { button, coalesced, element, fill, part, save } from "../dom";
+import { button, coalesced, element, fill, part, save, setText } from "../dom";
 import { download } from "../exports";
 import { draw } from "../generated/karyolens";
 import type { FigureLayout, Hint, PanelLayout, Viewport } from "../generated/protocol";
@@ -48,7 +48,9 @@ export class FigureView implements BlockView {
 
   update({ name, title, caption }: Info<"plot">, index: number): Promise<void> {
     [this.block, this.name, this.drawn] = [index, name, ""];
-    [this.title.textContent, this.caption.textContent, this.canvas.ariaLabel] = [title, caption, title];
+    setText(this.title, title);
+    setText(this.caption, caption);
+    this.canvas.ariaLabel = title;
     return this.paint();
   }
 

@@ -18,7 +18,7 @@ export class PickersView implements BlockView {
     for (const control of this.element.querySelectorAll<HTMLInputElement | HTMLSelectElement>("input, select")) {
       const value = pickers.find(({ key }) => key === control.name)?.value ?? control.value;
       if (control instanceof HTMLSelectElement) {
-        control.value = value;
+        if (control.value !== value) control.value = value;
       } else if (control.type === "checkbox") {
         control.checked = value === "true";
       } else if (control !== document.activeElement) {

@@ -1,4 +1,4 @@
-import { button, coalesced, element, fill, refill } from "../dom";
+import { button, coalesced, element, fill, refill, setText } from "../dom";
 import { download } from "../exports";
 import type { Decision, Edit, RowInfo, RowQuery } from "../generated/protocol";
 import type { Viewer } from "../viewer";
@@ -39,7 +39,8 @@ export class TableView implements BlockView {
   }
 
   update({ title, columns }: Info<"table">, index: number): Promise<void> {
-    [this.block, this.columns, this.title.textContent] = [index, columns, title];
+    [this.block, this.columns] = [index, columns];
+    setText(this.title, title);
     [this.search.ariaLabel, this.scroller.ariaLabel] = [`Search ${title}`, title];
     return this.load();
   }
