@@ -1,5 +1,7 @@
 //! Numbers as people write them: decimal points or commas, grouped thousands, and words for a missing value.
 
+use itertools::izip;
+
 use crate::formats::parameters::DecimalMark;
 
 /// Whether a cell is one of the usual spellings of "no value".
@@ -173,6 +175,13 @@ impl Numbers {
 
     /// The value of an untrimmed cell of the commonest forms, quickly.
     pub fn plain(self, cell: &str) -> Option<f64> {
+        if self.is_comma_decimal == Some(true) && !cell.contains('.') {
+            let mut with_point = [0; 32];
+            let with_point = with_point.get_mut(..cell.len())?;
+            izip!(&mut *with_point, cell.bytes())
+                .for_each(|(copy, byte)| *copy = if byte == b',' { b'.' } else { byte });
+            return fast_float2::parse(with_point).ok().filter(|value: &f64| value.is_finite());
+        }
         let value: f64 = fast_float2::parse(cell).ok()?;
         (value.is_finite() && (self.is_point_decimal == Some(true) || !cell.contains('.'))).then_some(value)
     }

@@ -59,13 +59,20 @@ impl<'a> Rows<'a> {
         if text.len() as u64 > limits::COLUMNS.most {
             limits::COLUMNS.check(memchr::memchr_iter(self.delimiter, text).count() as u64)?;
         }
-        if memchr::memchr(b'"', text).is_some() && !is_comment(&record.line.text) {
+        // R and GEO quote the id of every row, and none of its numbers.
+        let (id_end, last_quote) = (text.iter().position(|&byte| byte == self.delimiter), memchr::memrchr(b'"', text));
+        let is_only_id_quoted = matches!(text[..id_end.unwrap_or(0)], [b'"', ref id @ .., b'"'] if !id.is_empty() && !id.contains(&b'"'))
+            && last_quote < id_end;
+        if last_quote.is_some() && !is_only_id_quoted && !is_comment(&record.line.text) {
             return self.split_quoted(record);
         }
         let mut start = 0;
         let mut end_cell = |end: usize| record.cells.push(std::mem::replace(&mut start, end + 1)..end);
         for_each_place(self.delimiter, text, &mut end_cell);
         end_cell(text.len());
+        if is_only_id_quoted {
+            record.cells[0] = 1..record.cells[0].end - 1;
+        }
         if self.delimiter == b' ' {
             record.cells.retain(|cell| !cell.is_empty());
         }

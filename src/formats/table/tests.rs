@@ -25,6 +25,7 @@ fn every_way_of_saving_gives_the_same_table() {
         "gene;note;S1\rA;x;1,5\rB;y;#N/A\rC;z;−2\r",
         "My study, 2024\n\n,gene,note,S1,,\n,A,x,\"1,5\",,\n,,,,,\n,B,y,-,,\n,C,z,-2,,\nMade by the lab\n",
         "Title;;\nExported:;today;\ngene;note;S1\n A ; x ; 1.5 \nB;y;n/a\ngene;note;S1\nC;z;-2\n",
+        "\"gene\";\"note\";\"S1\"\n\"A\";x;1,5\n\"B\";y;NA\n\"C\";\"z\";-2\n",
         "# a comment\n#gene\tnote\tS1\nA\tx\t1.5\nB\ty\tNA\nC\tz\t-2\n",
         "\"gene\" \"note\" \"S1\"\n\"A\"  \"x\" 1.5\n\"B\" \"y\" NA\n\"C\" \"z\" -2\n",
     ] {
