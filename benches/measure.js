@@ -74,11 +74,21 @@ function browserMemory() {
 /** Runs in the page: records the workers' stages, and adds settings to every analysis, as a project would. */
 function instrument(settings) {
   globalThis.marks = [];
+  // Workers stamp their own messages, since a busy page receives them late.
+  const stamping = `{
+    const { postMessage } = self;
+    self.postMessage = (message, options) => postMessage({ ...message, time: performance.now() / 1000 }, options);
+  }`;
+  globalThis.Blob = class extends Blob {
+    constructor(parts, options) {
+      super(options?.type === "text/javascript" ? [stamping, ...parts] : parts, options);
+    }
+  };
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (message, ...rest) {
     Object.assign(message.request?.settings ?? {}, settings);
     if (message.type === "coordinate")
-      this.addEventListener("message", ({ data }) => marks.push([data.stage, performance.now() / 1000]));
+      this.addEventListener("message", ({ data }) => marks.push([data.stage, data.time]));
     postMessage.call(this, message, ...rest);
   };
   // Polling for the end would have the browser draw frames, which takes a core from the workers.
