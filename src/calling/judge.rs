@@ -251,15 +251,19 @@ impl<'a> Judge<'a> {
     }
 
     fn quality(&self, events: &[Verdict]) -> Quality {
-        let Levelled { estimate, noise, baseline, stretches, .. } = &self.sample;
+        let Levelled { estimate, noise, baseline, stretches, lists_only_changes } = &self.sample;
         let autosomal = |locus: Locus| if locus.chromosome.is_autosome() { locus.length() as f64 } else { 0.0 };
         let altered: f64 =
             events.iter().filter(|event| event.call.sign() != 0).map(|event| autosomal(event.locus)).sum();
-        let assessed: f64 = stretches.iter().map(|stretch| autosomal(stretch.locus)).sum();
+        let assessed: f64 = match lists_only_changes {
+            true => self.estimates.genome.spans.iter().map(|span| autosomal(span.locus)).sum(),
+            false => stretches.iter().map(|stretch| autosomal(stretch.locus)).sum(),
+        };
         let too_poor = noise.objection();
         Quality {
             probes_used: estimate.segments.iter().fold(0, |sum, segment| segment.probes.saturating_add(sum)),
             altered_share: if altered > 0.0 { (altered / assessed) as f32 } else { 0.0 },
+            assessed_bases: assessed,
             sex: self.sex.sex,
             is_too_poor: too_poor.is_some(),
             warnings: [too_poor, baseline.doubt.clone(), self.sex.mismatch.map(Into::into)]

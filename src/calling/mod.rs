@@ -26,7 +26,7 @@ use crate::base::parameters::{Assignment, Group, Parameter};
 use crate::base::words::{counted, listed};
 use crate::base::{Note, Problem, Result, Settings};
 use crate::genome::Chromosome;
-use crate::model::{Assay, Cohort, Estimate, Estimates, Sample, SampleSheet};
+use crate::model::{self, Assay, Cohort, Estimate, Estimates, Sample, SampleSheet};
 
 crate::parameters! {
     /// Calls
@@ -62,8 +62,10 @@ struct Levelled<'a> {
 /// Calls every sample.
 pub fn call(estimates: &Arc<Estimates>, sheet: &Arc<SampleSheet>, settings: &Settings) -> Result<Cohort> {
     let calling = Calling::read(settings)?;
-    let lists_only_changes = estimates.lists_only_changes();
-    let levelled = estimates.samples.iter().map(|estimate| level(estimate, estimates, &calling, lists_only_changes));
+    let are_lists = |samples: &[Arc<Estimate>]| model::lists_only_changes(samples.iter(), &estimates.genome);
+    let are_all_lists = are_lists(&estimates.samples);
+    let is_list = |estimate| are_all_lists || are_lists(std::slice::from_ref(estimate));
+    let levelled = estimates.samples.iter().map(|estimate| level(estimate, estimates, &calling, is_list(estimate)));
     let levelled = levelled.collect::<Result<Vec<_>>>()?;
     let sexes = match estimates.assay {
         Assay::Expression => levelled.iter().map(|sample| SexJudgement::of_expression(sample, sheet)).collect(),

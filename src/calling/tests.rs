@@ -67,6 +67,10 @@ fn a_list_of_changes_keeps_its_zero_and_its_gaps() {
     assert!(events.eq(listed.map(segment).map(|segment| (segment.locus, segment.log2.signum() as i8))));
     assert_eq!(chromosomes(&calls, Call::Gain), [1, 2, 3].map(Numbered));
     assert_eq!(calls.arms.iter().filter(|arm| arm.call == Call::Gain).count(), 6);
+    assert!((calls.quality.altered_share - 830.0 / 2875.0).abs() < 0.001);
+
+    let with_a_weak_one = listed.into_iter().chain([(10, 0, 8, 0.09)]).map(segment).collect();
+    assert_eq!(dna(Estimate { name: "s".into(), segments: with_a_weak_one, ..Estimate::default() }).baseline, 0.0);
 }
 
 #[test]

@@ -56,6 +56,8 @@ pub struct Quality {
     pub probes_used: u32,
     /// The share of the assessed autosomal genome called gained or lost.
     pub altered_share: f32,
+    /// The autosomal bases that this is a share of.
+    pub assessed_bases: f64,
     /// The sex that X and Y were judged against.
     pub sex: Option<Sex>,
     /// Whether the sample is too poor for any confident call.

@@ -107,17 +107,21 @@ impl Estimates {
         let (samples, failures, masks, notes) = Default::default();
         Self { genome, assay, method, samples, failures, masks, notes, saved_reference: None }
     }
+}
 
-    /// Whether the samples come as lists of gains and losses: no segment is neutral, and much of the genome has none.
-    pub fn lists_only_changes(&self) -> bool {
-        /// A segment nearer to a log2 ratio of zero than this would not be listed as a change.
-        const LEAST_CHANGE: f32 = 0.1;
-        /// Whole profiles cover more of the genome than this.
-        const MOST_COVERED: f64 = 0.7;
-        let segments = self.samples.iter().flat_map(|sample| &sample.segments);
-        let covered = || segments.clone().map(|segment| segment.locus.length() as f64).sum::<f64>();
-        self.samples.iter().all(|sample| sample.profile.is_none())
-            && segments.clone().all(|segment| segment.log2.abs() >= LEAST_CHANGE)
-            && covered() < MOST_COVERED * self.samples.len() as f64 * self.genome.length() as f64
+/// Whether these samples come as lists of gains and losses: hardly any segment is neutral, and much of the genome has none.
+pub fn lists_only_changes<'a>(samples: impl Iterator<Item = &'a Arc<Estimate>> + Clone, genome: &Genome) -> bool {
+    /// A segment nearer to a log2 ratio of zero than this would seldom be listed as a change.
+    const LEAST_CHANGE: f32 = 0.1;
+    const MOST_NEUTRAL: f64 = 0.05;
+    /// Whole profiles cover more of the genome than this.
+    const MOST_COVERED: f64 = 0.7;
+    if samples.clone().any(|sample| sample.profile.is_some()) {
+        return false;
     }
+    let segments = samples.clone().flat_map(|sample| &sample.segments);
+    let length = |segment: &Segment| segment.locus.length() as f64;
+    let covered: f64 = segments.clone().map(length).sum();
+    let neutral: f64 = segments.filter(|segment| segment.log2.abs() < LEAST_CHANGE).map(length).sum();
+    neutral < MOST_NEUTRAL * covered && covered < MOST_COVERED * samples.count() as f64 * genome.length() as f64
 }

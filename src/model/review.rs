@@ -90,7 +90,7 @@ impl Review {
         for (sample, Sample { calls, .. }) in cohort.samples.iter().zip(&mut reviewed.samples) {
             calls.events.iter_mut().for_each(|event| *event = decide(event, self.of(sample, event)));
             let change = altered_bases(&calls.events) - altered_bases(&sample.calls.events);
-            let assessed = autosomal_bases(calls.segments.iter().map(|segment| segment.locus)).max(1.0);
+            let assessed = calls.quality.assessed_bases.max(1.0);
             calls.quality.altered_share = (calls.quality.altered_share + (change / assessed) as f32).clamp(0.0, 1.0);
             let regions = calls.arms.iter_mut().chain(&mut calls.chromosomes);
             regions.for_each(|region| *region = decide(region, self.over(sample, region)));
@@ -99,10 +99,7 @@ impl Review {
     }
 }
 
-fn autosomal_bases(loci: impl Iterator<Item = Locus>) -> f64 {
-    loci.filter(|locus| locus.chromosome.is_autosome()).map(Locus::length).sum::<u64>() as f64
-}
-
 fn altered_bases(events: &[Verdict]) -> f64 {
-    autosomal_bases(events.iter().filter(|event| event.call.sign() != 0).map(|event| event.locus))
+    let altered = events.iter().filter(|event| event.call.sign() != 0 && event.locus.chromosome.is_autosome());
+    altered.map(|event| event.locus.length() as f64).sum()
 }

@@ -73,10 +73,10 @@ fn coded_scene(cohort: &Cohort, review: &Review, names: &[&str]) -> Scene {
     for (index, sample) in names.iter().enumerate().filter_map(|(index, name)| Some((index, *by_name.get(name)?))) {
         let (name, info) = (code(index), cohort.sheet.info(sample.name()));
         let Estimate { is_reference, noise, reference_fit, .. } = *sample.estimate;
-        let Quality { probes_used, altered_share, is_too_poor, sex, .. } = sample.calls.quality;
+        let Quality { probes_used, altered_share, assessed_bases, is_too_poor, sex, .. } = sample.calls.quality;
         let warning = "This sample has warnings; their text stays with the identified results.";
         let warnings = sample.calls.quality.warnings.iter().take(1).map(|_| warning.into()).collect();
-        let quality = Quality { probes_used, altered_share, is_too_poor, sex, warnings };
+        let quality = Quality { probes_used, altered_share, assessed_bases, is_too_poor, sex, warnings };
         let group = if info.is_normal { "normal" } else { "case" }.into();
         sheet.rows.insert(
             name.clone(),

@@ -9,7 +9,7 @@ use super::stand_ins::{StandIn, stand_ins};
 use super::steps::{Step, overlaid};
 use crate::base::{Note, Problem, Result, words};
 use crate::genome::{Chromosome, Genome, Locus};
-use crate::model::{Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
+use crate::model::{self, Assay, Cohort, Probes, RecurrenceInputs, Sample, Verdict};
 
 /// A longer gap between a file's segments is no missing value, and counts as unaltered.
 const LONGEST_GAP: u32 = 3_000_000;
@@ -58,7 +58,7 @@ impl Markers {
         is_wanted: impl Fn(Chromosome) -> bool,
     ) -> Self {
         let is_expression = cohort.estimates.assay == Assay::Expression;
-        let lists_only_changes = cohort.estimates.lists_only_changes();
+        let lists_only_changes = model::lists_only_changes(cohort.cases().map(|case| &case.estimate), cohort.genome());
         let platforms: Option<Vec<&Arc<Probes>>> =
             cohort.cases().map(|sample| sample.estimate.profile.as_ref().map(|profile| &profile.probes)).collect();
         let platforms = platforms.unwrap_or_default().into_iter().unique_by(|probes| Arc::as_ptr(probes)).collect_vec();
