@@ -64,7 +64,8 @@ export function coalesced(task: () => Promise<void>): () => Promise<void> {
     try {
       while (isWanted) {
         isWanted = false;
-        await task();
+        // A run that fails, as when the workers are replaced, must not take the next one with it.
+        await task().catch((error: unknown) => isWanted || Promise.reject(error));
       }
     } finally {
       running = undefined;

@@ -82,6 +82,15 @@ test("Cancel stops the work, which can be run again", async () => {
   await settled(page);
 });
 
+test("New case clears a view that is still loading", async () => {
+  const page = await open(browser);
+  await openDemo(page);
+  await page.evaluate(() => ["[name=gistic]", "#new-case"].map((button) => document.querySelector(button).click()));
+  await drawn(page);
+  assert.equal(await page.locator("#view > *").count(), 0);
+  assert.deepEqual(page.mishaps, []);
+});
+
 test("names stay text in the page, the report and the tables", async () => {
   const [page, name] = [await open(browser), "=<img src=x onerror=alert(1)>"];
   await drop(page, [

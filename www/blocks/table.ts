@@ -109,7 +109,7 @@ export class TableView implements BlockView {
     };
     const note = element("input", { value: edit.note, placeholder: "Note", ariaLabel: "Note", name: `note ${place}` });
     note.onchange = () => {
-      edit = { ...edit, note: note.value.trim() };
+      [edit, this.shown] = [{ ...edit, note: note.value.trim() }, ""];
       void session.edit(edit);
     };
     const controls = element(
