@@ -108,7 +108,8 @@ fn neutral_and_rival(modes: &[Mode]) -> (Mode, Option<Mode>) {
     let common = modes.iter().filter(|mode| mode.share >= LEAST_SHARE.min(modes[0].share));
     let ranked = common.copied().sorted_by(|left, right| merit(right).total_cmp(&merit(left))).collect_vec();
     let best = ranked.first().copied().unwrap_or(modes[0]);
-    let is_rival = |mode: &&Mode| mode.share >= RIVAL_SHARE * best.share || merit(mode) > merit(&best) - RIVAL_MERIT;
+    let has_like_merit = |mode: &Mode| merit(mode) > merit(&best) - RIVAL_MERIT;
+    let is_rival = |mode: &&Mode| mode.share >= RIVAL_SHARE * best.share || has_like_merit(mode);
     let Some(&rival) = ranked.iter().skip(1).find(is_rival) else {
         let lean = average / copies(&best) - 1.0;
         let draws_average = |mode: &Mode| (mode.level - best.level) * lean > 0.0 && mode.share >= LOPSIDED_SHARE;
@@ -118,7 +119,7 @@ fn neutral_and_rival(modes: &[Mode]) -> (Mode, Option<Mode>) {
     let below: f64 = modes.iter().filter(|mode| mode.level < rival.level).map(|mode| mode.share).sum();
     let is_hyperdiploid = TRISOMY.contains(&(best.level - rival.level)) && below < NEXT_TO_NOTHING;
     let is_halved = HALVING.contains(&(rival.level - best.level)) && rival.share >= RIVAL_SHARE * best.share;
-    let is_far_commoner = rival.share > FAR_COMMONER * best.share && merit(&rival) > merit(&best) - RIVAL_MERIT;
+    let is_far_commoner = rival.share > FAR_COMMONER * best.share && has_like_merit(&rival);
     if is_hyperdiploid || is_halved || is_far_commoner { (rival, Some(best)) } else { (best, Some(rival)) }
 }
 

@@ -63,10 +63,7 @@ async fn run(command: &str, matches: &ArgMatches) -> Result<()> {
             let blocks = lessons::blocks(&selection, &progress::pool()).await;
             disk::write(folder, figure_files("", &blocks, matches))
         }
-        "demo" => {
-            let files = Demo::parse(name()).map_err(Problem::refusal)?.files();
-            analyze(files.into_iter().map(|file| Rc::new(file) as Rc<dyn Source>).collect(), matches, folder).await
-        }
+        "demo" => analyze(Demo::parse(name()).map_err(Problem::refusal)?.files(), matches, folder).await,
         _ => analyze(sources(matches.get_many::<PathBuf>("files").into_iter().flatten())?, matches, folder).await,
     }
 }

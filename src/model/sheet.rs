@@ -39,6 +39,9 @@ pub struct SampleSheet {
 }
 
 impl SampleSheet {
+    /// Samples are not divided into more classes than this.
+    pub const MOST_CLASSES: usize = 12;
+
     /// A sample's row, or an empty one.
     pub fn info(&self, sample: &str) -> &SampleInfo {
         static UNKNOWN: std::sync::LazyLock<SampleInfo> = std::sync::LazyLock::new(SampleInfo::default);
@@ -65,6 +68,11 @@ impl SampleSheet {
     /// The number of distinct cells in a column; it counts no further than one past `most`.
     pub fn count_levels(&self, column: &str, most: usize) -> usize {
         self.cells(column).unique().take(most + 1).count()
+    }
+
+    /// Whether a column has several values, but few enough to divide the samples into classes.
+    pub fn makes_classes(&self, column: &str) -> bool {
+        (2..=Self::MOST_CLASSES).contains(&self.count_levels(column, Self::MOST_CLASSES))
     }
 
     /// The cells of a column that are not missing.

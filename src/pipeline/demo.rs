@@ -1,4 +1,6 @@
-use crate::formats::MemorySource;
+use std::rc::Rc;
+
+use crate::formats::{MemorySource, Source};
 use crate::simulate;
 
 crate::choices! {
@@ -15,17 +17,18 @@ crate::choices! {
 
 impl Demo {
     /// Its files, which are analysed like any others.
-    pub fn files(self) -> Vec<MemorySource> {
+    pub fn files(self) -> Vec<Rc<dyn Source>> {
+        let file = |name: &str, bytes: &[u8]| Rc::new(MemorySource::new(name, bytes)) as Rc<dyn Source>;
         let simulated = match self {
             Self::Slide => simulate::slide::demo_files(),
             Self::Cohort => simulate::cohort::demo_files(),
             Self::Kidney => {
                 return vec![
-                    MemorySource::new("kidney.tsv.gz", include_bytes!("../../assets/demo/kidney.tsv.gz")),
-                    MemorySource::new("kidney_samples.tsv", include_bytes!("../../assets/demo/kidney_samples.tsv")),
+                    file("kidney.tsv.gz", include_bytes!("../../assets/demo/kidney.tsv.gz")),
+                    file("kidney_samples.tsv", include_bytes!("../../assets/demo/kidney_samples.tsv")),
                 ];
             }
         };
-        simulated.into_iter().map(|(name, bytes)| MemorySource::new(name, bytes)).collect()
+        simulated.iter().map(|(name, bytes)| file(name, bytes)).collect()
     }
 }

@@ -42,7 +42,7 @@ impl Workbench {
             }
             Request::Demo { name } => {
                 let files = Demo::parse(&name).map_err(Problem::refusal)?.files();
-                Reply::Demo { files: files.iter().map(|file| contents(file)).collect::<Result<_>>()? }
+                Reply::Demo { files: files.iter().map(|file| contents(&**file)).collect::<Result<_>>()? }
             }
             Request::Project => match files.iter().find(|file| project::is_project(&*file.source)) {
                 None => Reply::Project { project: None },

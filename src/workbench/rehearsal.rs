@@ -7,14 +7,13 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use crate::base::{Pool, Result};
-use crate::formats::Source;
 use crate::pipeline::{Analysis, Demo, InputFile, Job};
 use crate::plot::Viewport;
 use crate::present::{Block, Selection};
 
 /// Analyses a demo and lays out its views, and keeps nothing.
 pub async fn rehearse(demo: Demo, pool: &Pool) -> Result<()> {
-    let files = InputFile::numbered(demo.files().into_iter().map(|file| Rc::new(file) as Rc<dyn Source>));
+    let files = InputFile::numbered(demo.files());
     let analysis = Analysis::run(Job { files, ..Job::default() }, Rc::default(), pool).await?;
     for screen in analysis.screens() {
         for block in analysis.view(screen, &Selection::default(), pool).await.unwrap_or_default() {

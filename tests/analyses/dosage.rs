@@ -3,7 +3,7 @@
 use karyolens::pipeline::Demo;
 use karyolens::stats::median;
 
-use crate::support::{Outcome, analyze, demo, file};
+use crate::support::{Outcome, analyze, file};
 
 const SEGMENTS_ONLY: (&str, &str) = ("steps", "segments");
 
@@ -18,15 +18,15 @@ fn levels_of_3p(outcome: &Outcome, normals: &[String]) -> [f64; 2] {
 
 #[test]
 fn every_kind_of_reference_finds_the_loss_that_the_tumours_share() {
-    let with_normals = analyze(demo(Demo::Kidney), &[SEGMENTS_ONLY]).unwrap();
+    let with_normals = analyze(Demo::Kidney.files(), &[SEGMENTS_ONLY]).unwrap();
     let samples = &with_normals.analysis.main_cohort().estimates.samples;
     let normals: Vec<_> =
         samples.iter().filter(|sample| sample.is_reference).map(|sample| sample.name.clone()).collect();
     assert_eq!(normals.len(), 8);
 
-    let with_atlas = analyze(demo(Demo::Kidney), &[SEGMENTS_ONLY, ("reference", "atlas")]).unwrap();
+    let with_atlas = analyze(Demo::Kidney.files(), &[SEGMENTS_ONLY, ("reference", "atlas")]).unwrap();
     let reference = file("kidney.karyoref", with_normals.analysis.saved_reference().unwrap());
-    let with_saved = analyze([demo(Demo::Kidney), vec![reference]].concat(), &[SEGMENTS_ONLY]).unwrap();
+    let with_saved = analyze([Demo::Kidney.files(), vec![reference]].concat(), &[SEGMENTS_ONLY]).unwrap();
     for outcome in [with_normals, with_atlas, with_saved] {
         let [tumours, normals] = levels_of_3p(&outcome, &normals);
         assert!(tumours < -0.25 && normals.abs() < 0.08, "{tumours} {normals}");

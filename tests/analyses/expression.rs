@@ -6,7 +6,7 @@ use itertools::Itertools;
 use karyolens::pipeline::Demo;
 use karyolens::stats::mean;
 
-use crate::support::{Files, Outcome, analyze, demo, file};
+use crate::support::{Files, Outcome, analyze, file};
 
 const SHEET: &str = include_str!("../../assets/demo/kidney_samples.tsv");
 
@@ -49,7 +49,7 @@ fn the_papers_methods_find_the_loss_of_3p_against_every_outside_reference() {
         &[("method", "expressogram"), ("reference", "Normal")],
         &[("method", "expressogram"), ("prior", "atlas")],
     ] {
-        let outcome = run(demo(Demo::Kidney), settings);
+        let outcome = run(Demo::Kidney.files(), settings);
         assert!(mean(levels_of_3p(&outcome, 'C')) < -0.15, "{settings:?}");
         let events = outcome.table("events.tsv");
         let in_normals = events.iter().filter(|event| event.text("sample").starts_with('N')).count();
@@ -59,7 +59,7 @@ fn the_papers_methods_find_the_loss_of_3p_against_every_outside_reference() {
 
 #[test]
 fn the_cohorts_mean_hides_the_shared_loss_and_says_so() {
-    let outcome = run(demo(Demo::Kidney), &[("method", "tv"), ("reference", "cohort")]);
+    let outcome = run(Demo::Kidney.files(), &[("method", "tv"), ("reference", "cohort")]);
     assert!(mean(levels_of_3p(&outcome, 'C')).abs() < 0.08 && says(&outcome, "is hidden"));
 }
 
@@ -74,7 +74,7 @@ fn a_group_can_serve_as_the_prior() {
 
 #[test]
 fn nothing_is_logged_twice_or_not_at_all() {
-    let expected = levels_of_3p(&run(demo(Demo::Kidney), &[("method", "expressogram")]), 'C');
+    let expected = levels_of_3p(&run(Demo::Kidney.files(), &[("method", "expressogram")]), 'C');
     let rescalings: [fn(f64) -> f64; 2] = [libm::exp2, |value| value * std::f64::consts::LOG10_2];
     for rescale in rescalings {
         let outcome = run(rewritten(|row| row.into_iter().map(rescale).collect()), &[("method", "expressogram")]);
@@ -99,7 +99,7 @@ fn an_empty_sample_fails_alone() {
 
 #[test]
 fn the_patient_whom_the_series_lists_as_a_woman_despite_a_y_is_flagged() {
-    let outcome = run(demo(Demo::Kidney), &[]);
+    let outcome = run(Demo::Kidney.files(), &[]);
     let samples = outcome.analysis.main_cohort().samples.iter();
     let flagged = samples.filter(|sample| sample.calls.quality.warnings.iter().any(|text| text.contains("Y is seen")));
     assert_eq!(flagged.map(|sample| sample.name()).collect_vec(), ["C035", "N035"]);
@@ -107,6 +107,6 @@ fn the_patient_whom_the_series_lists_as_a_woman_despite_a_y_is_flagged() {
 
 #[test]
 fn an_unknown_group_is_refused_with_the_known_ones() {
-    let message = analyze(demo(Demo::Kidney), &[("reference", "healthy")]).err().unwrap().message;
+    let message = analyze(Demo::Kidney.files(), &[("reference", "healthy")]).err().unwrap().message;
     assert!(message.contains("\"healthy\"") && message.contains("normal, tumour"), "{message}");
 }

@@ -8,11 +8,11 @@ use karyolens::present::{Block, Pointer, Selection};
 use karyolens::simulate::cohort::{SILENCED, SWAPPED};
 use karyolens::stats;
 
-use crate::support::{Files, Outcome, Record, analyze, demo, file};
+use crate::support::{Files, Outcome, Record, analyze, file};
 
 /// The demo's files that have one of these words in their names.
 fn simulated(words: &[&str]) -> Files {
-    demo(Demo::Cohort).into_iter().filter(|file| words.iter().any(|word| file.name().contains(word))).collect()
+    Demo::Cohort.files().into_iter().filter(|file| words.iter().any(|word| file.name().contains(word))).collect()
 }
 
 fn row<'a>(table: &'a [Record], column: &str, value: &str) -> &'a Record {
@@ -38,7 +38,7 @@ fn drawn(outcome: &Outcome, screen: Screen, picks: &[(&str, &str)]) -> Vec<Strin
 
 #[test]
 fn the_demo_gives_back_what_was_put_into_it() {
-    let outcome = analyze(demo(Demo::Cohort), &[]).unwrap();
+    let outcome = analyze(Demo::Cohort.files(), &[]).unwrap();
     let (patterns, survival) = (outcome.table("patterns.tsv"), outcome.table("survival.tsv"));
     assert!(patterns[0].text("arms").ends_with("lower 1p, 19q"), "{patterns:?}");
     assert!(patterns[1].text("arms").starts_with("higher 7") && patterns[1].text("arms").ends_with("lower 10"));

@@ -7,12 +7,12 @@ use karyolens::base::Settings;
 use karyolens::formats;
 use karyolens::pipeline::Demo;
 
-use crate::support::{Record, analyze, demo, file};
+use crate::support::{Record, analyze, file};
 
 #[test]
 fn written_segments_read_back_on_the_same_places() {
     let steps = [("steps", "segments"), ("genome", "hg38")];
-    let first = analyze(demo(Demo::Kidney), &steps).unwrap();
+    let first = analyze(Demo::Kidney.files(), &steps).unwrap();
     let second = analyze(vec![file("segments.seg", &first.files["segments.seg"])], &steps).unwrap();
     let places = |rows: Vec<Record>| -> Vec<[String; 5]> {
         rows.iter()
@@ -26,7 +26,7 @@ fn written_segments_read_back_on_the_same_places() {
 
 #[test]
 fn written_regions_read_back_as_a_track() {
-    let outcome = analyze(demo(Demo::Kidney), &[("steps", "segments,regions")]).unwrap();
+    let outcome = analyze(Demo::Kidney.files(), &[("steps", "segments,regions")]).unwrap();
     let settings = Settings::default();
     let read = |name: &str| Arc::new(formats::read(&*file(name, &outcome.files[name]), &settings).unwrap());
     let inputs = formats::assemble(&[read("segments.seg"), read("mar_regions.bed")], &settings).unwrap();

@@ -5,7 +5,7 @@ use karyolens::simulate::slide::{Design, Patch, Simulated, true_log2};
 use karyolens::spatial::{Grid, Normalization};
 use karyolens::stats::{mean, median};
 
-use crate::support::{Outcome, Record, analyze, demo, file};
+use crate::support::{Outcome, Record, analyze, file};
 
 fn run(slides: &[(&str, &Simulated)], settings: &[(&str, &str)]) -> Outcome {
     let files = slides.iter().map(|(name, slide)| file(&format!("{name}.tsv"), slide.table())).collect();
@@ -41,7 +41,7 @@ fn level(spots: &[Record], truth: &Simulated, wanted: f64) -> f64 {
 
 #[test]
 fn the_demo_loses_its_patch_and_keeps_its_gains_and_losses() {
-    let outcome = analyze(demo(Demo::Slide), &[("steps", "segments")]).unwrap();
+    let outcome = analyze(Demo::Slide.files(), &[("steps", "segments")]).unwrap();
     let (spots, truth) = (outcome.table("spots.tsv"), Design::default().simulate());
     assert!(outcome.files["spots.tsv"].starts_with("array\tcol\trow\ttrend\tzone\tbiased\tlog2\t"));
     assert_eq!(spots.len(), truth.slide.grid.spots());

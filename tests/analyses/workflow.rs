@@ -9,7 +9,7 @@ use karyolens::model::{Decision, Edit, Review};
 use karyolens::pipeline::{Analysis, Cache, Demo, Job, project};
 use pollster::block_on;
 
-use crate::support::{analyze, demo, file, job, run_job};
+use crate::support::{analyze, file, job, run_job};
 
 const SAVED_PROJECT: &[u8] = include_bytes!("../fixtures/format-1.karyolens");
 
@@ -40,7 +40,7 @@ fn reviewed_job(end: u32) -> Job {
 
 #[test]
 fn a_change_reruns_only_what_depends_on_it() {
-    let (cache, pool, files) = (Rc::new(Cache::default()), Pool::default(), demo(Demo::Kidney));
+    let (cache, pool, files) = (Rc::new(Cache::default()), Pool::default(), Demo::Kidney.files());
     let steps_run = |settings: &[(&str, &str)]| {
         let analysis = block_on(Analysis::run(job(files.clone(), settings), cache.clone(), &pool)).unwrap();
         block_on(analysis.view(karyolens::pipeline::Screen::Regions, &Default::default(), &pool)).unwrap();

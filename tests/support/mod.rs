@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use karyolens::base::{Note, Pool, Problem, Settings};
 use karyolens::formats::{MemorySource, Source};
-use karyolens::pipeline::{Analysis, Demo, InputFile, Job};
+use karyolens::pipeline::{Analysis, InputFile, Job};
 
 pub type Files = Vec<Rc<dyn Source>>;
 
@@ -70,10 +70,6 @@ pub fn analyze(files: Files, settings: &[(&str, &str)]) -> Result<Outcome, Probl
 
 pub fn file(name: &str, content: impl AsRef<[u8]>) -> Rc<dyn Source> {
     Rc::new(MemorySource::new(name, content))
-}
-
-pub fn demo(demo: Demo) -> Files {
-    demo.files().into_iter().map(|file| Rc::new(file) as Rc<dyn Source>).collect()
 }
 
 /// A path within the folder of validation data.

@@ -254,8 +254,7 @@ impl<'a> Panel<'a> {
         let weights = self.noise.weights(layout);
         let covariates = Regression::new(self.refitted.clone(), weights.clone(), RIDGE);
         start::fit_beside(&self.tracks, &self.noise, &covariates, &mut self.rests);
-        let residual = |(rest, track): (&Vec<f32>, &Track)| Rounded::new(&self.noise.residual(rest, &track.levels));
-        let residuals = izip!(&self.rests, &self.tracks).map(residual).collect_vec();
+        let residuals = Rounded::all(&self.residuals());
         let contrasts = leave_one_out(gram(&residuals, &weights), self.baseline == Baseline::Atlas);
         let mut residuals = Basis::new(&residuals).combinations(contrasts.view(), layout.genes());
         self.learn_variance(&residuals, VARIANCE_CAP);

@@ -5,8 +5,6 @@ use itertools::Itertools;
 use crate::model::{Cohort, Sample};
 use crate::present::{Picker, Selection};
 
-/// A column with more values than this is not offered for grouping.
-const MOST_CLASSES: usize = 12;
 /// The picked value that means the samples' groups. That for a sheet column is its name after [`COLUMN`].
 pub const GROUP: &str = "group";
 const COLUMN: &str = "column:";
@@ -48,8 +46,7 @@ pub fn option(value: &str, label: &str) -> (String, String) {
 impl Arrangement {
     /// The arrangement that the selection asks for, and the menus that change it.
     pub fn picked(cohort: &Cohort, selection: &Selection) -> (Self, Vec<Picker>) {
-        let few_valued =
-            properties(cohort, |column| (2..=MOST_CLASSES).contains(&cohort.sheet.count_levels(column, MOST_CLASSES)));
+        let few_valued = properties(cohort, |column| cohort.sheet.makes_classes(column));
         let has_groups = few_valued.first().is_some_and(|(value, _)| value == GROUP);
         let mut groupings = few_valued.clone();
         groupings.insert(usize::from(has_groups), option("none", "Nothing"));

@@ -6,15 +6,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{ASSAYS, matches, place_hint};
-use crate::model::{Cohort, Sample};
+use crate::model::{Cohort, Sample, SampleSheet};
 use crate::paired::Comparison;
 use crate::plot::{Axis, Figure, GenomeAxis, Ink, Mark, Panel, Viewport};
 use crate::present::{Hint, Link, Picker, Plot, Pointer, Selection, Table};
 use crate::row;
 use crate::views::cohort::{Arrangement, colour_bar, mean_row, ratio_raster};
 
-/// With more classes than this, the cohorts are averaged whole.
-const MOST_CLASSES: usize = 12;
 /// The log2 ratio with the deepest colour.
 const COLOUR_LIMIT: f32 = 1.0;
 
@@ -28,7 +26,7 @@ fn cohorts(comparison: &Comparison) -> [&Cohort; 2] {
 /// The sheet's groups, and the columns that have few enough values to make classes.
 pub(super) fn class_menu(comparison: &Comparison, selection: &Selection) -> Picker {
     let sheet = &comparison.rna.sheet;
-    let columns = sheet.columns.iter().filter(|column| (2..=MOST_CLASSES).contains(&sheet.levels(column).len()));
+    let columns = sheet.columns.iter().filter(|column| sheet.makes_classes(column));
     let columns =
         columns.filter(|column| !column.eq_ignore_ascii_case("group")).map(|column| (&column[..], &column[..]));
     Picker::menu(selection, "paired-classes", "Classes", [("", "Group")].into_iter().chain(columns))
@@ -49,7 +47,7 @@ fn classes<'a>(comparison: &'a Comparison, column: &str) -> Vec<Class<'a>> {
     }
     classes.retain(|name, sides| !name.is_empty() && sides.iter().all(|samples| !samples.is_empty()));
     match classes.len() {
-        1..=MOST_CLASSES => classes.into_iter().collect(),
+        1..=SampleSheet::MOST_CLASSES => classes.into_iter().collect(),
         _ => vec![("All cases", cohorts(comparison).map(|cohort| cohort.cases().collect()))],
     }
 }
