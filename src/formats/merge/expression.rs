@@ -14,7 +14,7 @@ use crate::formats::document::{Content, Part};
 use crate::formats::names::{base_name, distinct, mentions, unversioned};
 use crate::formats::{Kind, limits};
 use crate::model::ExpressionMatrix;
-use crate::stats::quantile;
+use crate::stats::{mean, quantile};
 
 /// The expression in one file.
 struct Piece<'a> {
@@ -28,6 +28,21 @@ struct Piece<'a> {
     whole: Option<&'a Arc<ExpressionMatrix>>,
 }
 
+impl Piece<'_> {
+    /// The share of its first sample's positive values that pass a test.
+    fn share(&self, passes: fn(f32) -> bool) -> f64 {
+        let positive = self.values[0].iter().filter(|&&value| value > 0.0);
+        mean(positive.map(|&value| f64::from(u8::from(passes(value)))))
+    }
+
+    fn holds_counts(&self) -> bool {
+        /// Even estimated counts are whole for the many genes whose reads map nowhere else.
+        const LEAST_WHOLE: f64 = 0.3;
+        is_among(self.measure, &["numreads", "estcounts", "expectedcount"])
+            || self.share(|value| value.fract() == 0.0) > LEAST_WHOLE
+    }
+}
+
 /// Values in different units cannot share a matrix. The earlier serve best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Unit {
@@ -35,13 +50,16 @@ enum Unit {
     Tpm,
     Fpkm,
     UpperQuartile,
+    PerMillion,
     Logarithms,
     Centred,
 }
 
 impl Unit {
-    fn of(piece: &Piece) -> Self {
+    fn of(piece: &Piece, is_beside_counts: bool) -> Self {
         const LARGEST_LOGARITHM: f32 = 30.0;
+        /// About a third of TPM and FPKM lie below 1, and under a twentieth of estimated counts.
+        const MOST_COUNTS_BELOW_ONE: f64 = 0.15;
         let says = |words: &[&str]| is_among(piece.measure, words) || mentions(base_name(piece.file), words);
         let column = piece.values[0].iter().copied();
         let is_small = !column.clone().any(|value| value > LARGEST_LOGARITHM);
@@ -55,13 +73,18 @@ impl Unit {
             Self::Fpkm
         } else if says(&["tpm"]) {
             Self::Tpm
+        } else if is_beside_counts && !piece.holds_counts() && piece.share(|value| value < 1.0) > MOST_COUNTS_BELOW_ONE
+        {
+            Self::PerMillion
         } else {
             Self::Amounts
         }
     }
 
     fn label(self) -> &'static str {
-        ["counts or intensities", "TPM", "FPKM", "FPKM-UQ", "logarithms", "ratios or z-scores"][self as usize]
+        const LABELS: [&str; 7] =
+            ["counts or intensities", "TPM", "FPKM", "FPKM-UQ", "TPM or the like", "logarithms", "ratios or z-scores"];
+        LABELS[self as usize]
     }
 }
 
@@ -118,7 +141,8 @@ fn of_one_unit<'a>(pieces: Vec<Piece<'a>>, notes: &mut Vec<Note>) -> Vec<Piece<'
     if pieces.len() < 2 {
         return pieces;
     }
-    let units: Vec<Unit> = pieces.iter().map(Unit::of).collect();
+    let has_counts = pieces.iter().any(Piece::holds_counts);
+    let units: Vec<Unit> = pieces.iter().map(|piece| Unit::of(piece, has_counts)).collect();
     let samples_in = |unit: &Unit| -> usize {
         pieces
             .iter()

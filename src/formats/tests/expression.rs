@@ -101,6 +101,22 @@ fn a_gdc_download_is_named_by_its_sheet_and_units_are_not_mixed() {
 }
 
 #[test]
+fn unnamed_tpm_is_not_merged_with_counts_but_estimated_counts_are() {
+    let column = |name: &str, values: [f32; 4]| {
+        let rows = ["TP53", "EGFR", "MYC", "CDK4"].iter().zip(values).map(|(id, value)| format!("{id}\t{value}\n"));
+        format!("gene\t{name}\n{}", rows.collect::<String>())
+    };
+    let (counts, estimated) = (column("A", [900.0, 40.0, 3.0, 1.0]), column("B", [812.5, 37.25, 2.5, 4.0]));
+    let (tpm, other_tpm) = (column("C", [90.5, 4.25, 0.25, 0.5]), column("D", [80.5, 5.25, 1.25, 1.5]));
+    let samples = |inputs: &Inputs| inputs.expression.as_ref().unwrap().samples.join(" ");
+
+    let mixed = load(&[("a", &counts), ("b", &estimated), ("c", &tpm)], &[]).unwrap();
+    assert_eq!(samples(&mixed), "A B");
+    assert_noted(&mixed, "left out: c (TPM or the like)");
+    assert_eq!(samples(&load(&[("c", &tpm), ("d", &other_tpm)], &[]).unwrap()), "C D");
+}
+
+#[test]
 fn samples_of_one_name_are_kept_apart_and_counted_once() {
     let inputs = load(&[("m", "gene\tA\tA\nTP53\t100\t250\nEGFR\t30\t40\n")], &[]).unwrap();
     assert_eq!(expression(&inputs), "TP53 EGFR | A: 100 30 | A (2): 250 40");
