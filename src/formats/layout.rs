@@ -175,12 +175,13 @@ fn place_by_content(table: &Table, chromosome: usize) -> Option<PlaceColumns> {
     }
     // Small counts look like chromosomes too, but the counts beside them are small as well.
     let (starts, nexts) = (table.first_numbers(start), table.first_numbers(next));
-    let is_far = median(starts.clone().chain(nexts.clone())) >= USUAL_LEAST_POSITION
+    let is_far = median(starts.clone().chain(nexts)) >= USUAL_LEAST_POSITION
         || starts.clone().all(|position| position >= USUAL_LEAST_POSITION);
     let is_spelt_out = table.is_text(chromosome);
     let steps_back = starts.clone().tuple_windows().filter(|(left, right)| left > right).count();
-    let is_in_order = 5 * steps_back < table.preview.len() && median(starts.clone()) >= USUAL_LEAST_POSITION;
-    let reversed = starts.zip(nexts).filter(|(start, end)| end < start).count();
+    let is_in_order = 5 * steps_back < table.preview.len() && median(starts) >= USUAL_LEAST_POSITION;
+    let at = |record, column| table.number(record, column).unwrap_or(f64::NAN);
+    let reversed = table.preview.iter().filter(|record| at(record, next) < at(record, start)).count();
     let end = (are_positions(next) && 10 * reversed < table.preview.len()).then_some(next);
     let is_place = is_spelt_out || is_far || is_in_order || !table.has_header && end.is_some() && chromosome == 0;
     // In a sample sheet, a grade may be followed by a date.

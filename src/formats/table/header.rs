@@ -106,12 +106,16 @@ impl ColumnKinds {
         record.cells().enumerate().filter(|(column, _)| self.is_numeric(*column)).map(|(_, cell)| Reading::of(cell))
     }
 
-    /// Whether a row has numbers where the others do. One text is allowed among several: it may be chromosome X.
+    /// Whether a row has numbers where the others do. In a row that names a chromosome, one text is allowed among
+    /// several: it may be chromosome X, or a damaged number, which is then refused.
     fn fits(&self, record: &Record) -> bool {
         let count = |wanted: fn(Reading) -> bool| self.in_numeric_columns(record).filter(|&each| wanted(each)).count();
         let (numbers, texts) = (count(Reading::is_number), count(|reading| reading == Reading::Text));
-        let has_sex_chromosome = record.cells().take(3).any(|cell| matches!(cell, "X" | "Y" | "MT"));
-        self.has_numbers() && texts <= usize::from(has_sex_chromosome && numbers > 0)
+        let is_chromosome = |cell: &str| {
+            let name = cell.strip_prefix("chr");
+            name.is_some_and(|name| name.parse::<u8>().is_ok()) || matches!(name.unwrap_or(cell), "X" | "Y" | "MT")
+        };
+        self.has_numbers() && texts <= usize::from(record.cells().take(3).any(is_chromosome) && numbers > 0)
     }
 
     /// Whether a row has text, and no number, in the columns of numbers.

@@ -22,7 +22,7 @@ pub struct Line {
     pub is_unfinished: bool,
 }
 
-/// The lines of a file that are not blank, whether they end in LF, CRLF or CR.
+/// The lines of a file, whether they end in LF, CRLF or CR, without blank ones and Markdown's code fences.
 pub struct Lines<'a> {
     reader: BufReader<Box<dyn Read + 'a>>,
     ahead: VecDeque<Line>,
@@ -68,7 +68,8 @@ impl<'a> Lines<'a> {
             self.count += 1;
             line.number = self.count;
             // Old DOS tools end a file with Ctrl-Z.
-            if !line.text.chars().all(|character| character.is_whitespace() || character == '\x1a') {
+            let is_blank = line.text.chars().all(|character| character.is_whitespace() || character == '\x1a');
+            if !is_blank && !line.text.starts_with("```") {
                 return Ok(true);
             } else if line.is_unfinished {
                 return Ok(false);

@@ -143,7 +143,8 @@ impl<'a> Table<'a> {
 
     /// The first cells of a column that hold a value.
     pub fn first_cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.preview.iter().map(move |record| record.cell(column)).filter(|cell| !is_missing(cell))
+        let rows = self.preview.iter().filter(|record| !self.is_remark(record));
+        rows.map(move |record| record.cell(column)).filter(|cell| !is_missing(cell))
     }
 
     /// The first numbers of a column.
@@ -243,6 +244,11 @@ impl<'a> Table<'a> {
         self.has_header && self.header.iter().enumerate().rev().all(|(column, name)| record.cell(column) == name)
     }
 
+    fn is_remark(&self, record: &Record) -> bool {
+        let is_alone = self.header.len() > 1 && record.cells().skip(1).all(str::is_empty);
+        is_alone && (record.cell(0).contains(' ') || record.width() == 1 && !record.line.is_unfinished)
+    }
+
     /// False for a remark; a refusal for a row whose cells cannot be told apart.
     fn has_right_width(&mut self, record: &Record) -> Result<bool> {
         let width = self.header.len();
@@ -253,8 +259,7 @@ impl<'a> Table<'a> {
                 counted(width, "column")
             )));
         }
-        let is_alone = width > 1 && record.cells().skip(1).all(str::is_empty);
-        if is_alone && (record.cell(0).contains(' ') || record.width() == 1 && !record.line.is_unfinished) {
+        if self.is_remark(record) {
             self.remarks.push(record.line());
             return Ok(false);
         }

@@ -145,3 +145,32 @@ fn gistics_companions_and_tracks_find_their_roles() {
     let (locus, label) = &inputs.tracks[0].features[0];
     assert_eq!(format!("{locus} {label}"), "chr1:10-20 benign one");
 }
+
+#[test]
+fn a_short_track_is_whole_inside_a_code_fence_or_above_a_remark() {
+    let seg = "ID\tchrom\tstart\tend\tseg.mean\nT\t1\t1\t9000000\t0.5\n";
+    let regions = "chr7\t5000\t6000\nchr9\t2000\t3000\nchr12\t7000\t8000\n";
+    for saved in [
+        format!("```bed\n{regions}```\n"),
+        format!("```\ntrack\tname=lab\tvisibility=2\n{regions}```"),
+        format!("{regions}Checked in March\n"),
+    ] {
+        let inputs = load(&[("seg", seg), ("lab.bed", &saved)], &[]).unwrap();
+        let loci = inputs.tracks[0].features.iter().map(|(locus, _)| locus.to_string()).join(" ");
+        assert_eq!(loci, "chr7:5,001-6,000 chr9:2,001-3,000 chr12:7,001-8,000", "{saved:?}");
+    }
+}
+
+#[test]
+fn one_bad_start_does_not_change_what_a_track_is() {
+    let seg = "ID\tchrom\tstart\tend\tseg.mean\nT\t1\t1\t9000000\t0.5\n";
+    let with_first_start = |start: &str| {
+        let regions = format!("chr1\t{start}\t1500\ta\t0\nchr2\t2000\t2500\tb\t0\nchr3\t3000\t3500\tc\t0\n");
+        load(&[("seg", seg), ("lab.bed", &regions)], &[])
+    };
+    let inputs = with_first_start("NA").unwrap();
+    assert_eq!(inputs.tracks[0].features.iter().map(|(_, label)| label).join(" "), "b c");
+    assert!(inputs.recurrence.markers.is_empty());
+    let message = problem(with_first_start("about 1000")).message;
+    assert!(message.contains("Line 1 has \"about 1000\""), "{message}");
+}
