@@ -93,7 +93,7 @@ pub fn is_bed(table: &Table, layout: &Layout) -> bool {
 
 /// Whether a table is one of CNVkit's.
 pub fn is_cnvkit(table: &Table) -> bool {
-    ["chromosome", "start", "end", "gene", "log2"].iter().all(|name| table.header.iter().any(|cell| cell == name))
+    ["chromosome", "start", "end", "gene", "log2"].iter().all(|&name| table.column(&[name]).is_some())
 }
 
 /// Whether some of the first rows are too long to be probes or bins.

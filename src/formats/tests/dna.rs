@@ -36,7 +36,7 @@ pub const PROBES: [&str; 6] = [
     "Clone\tChromosome\tPosition\tBad_P\tLog2Rat\tRawRat\tKB_POSITION\na\t1\t1\t0\t0.5\t1.4\t2\nc\t1\t2\t1\t3\t8\t3\n\
      b\t23\t1\t0\t-0.25\t0.8\t5\n\
      d\t29\t1\t0\t1\t2\t\nSprocInfo  NGood 3\n",
-    "chromosome\tstart\tend\tgene\tlog2\tdepth\nchr1\t1999\t2000\tA\t0.5\t9\nchr1\t2999\t3000\tA\t-20\t0\n\
+    "Chromosome\tStart\tEnd\tGene\tLog2\tDepth\nchr1\t1999\t2000\tA\t0.5\t9\nchr1\t2999\t3000\tA\t-20\t0\n\
      chrX\t4999\t5000\t-\t-0.25\t9\n",
 ];
 
